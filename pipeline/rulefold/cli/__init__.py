@@ -1,0 +1,39 @@
+"""The command line. A command's module is imported only when it runs."""
+
+import importlib
+import io
+import sys
+from typing import Any
+
+import click
+
+# Each command, and the module in this package that defines it.
+_MODULES = {
+    "build": "build",
+    "check-generated": "build",
+    "measure": "measure",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name.replace("-", "_") + "_command")
+        return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
+        return super().main(*args, **kwargs)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="rulefold")
+def cli() -> None:
+    """Compile handbooks of coding rules so that agents read only the rules that a change needs."""

@@ -1,0 +1,92 @@
+"""What every command shares: settings and their flags, output, and the one handler for failures."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, get_args
+
+import click
+from msgspec.structs import replace
+
+from rulefold.diagnostics import Diagnostic, RulefoldError
+from rulefold.formats import dump_json
+from rulefold.impact import LEVELS, Impact
+from rulefold.settings import Tokenizer, load_settings
+
+Command = Callable[..., Any]
+
+_SETTING_FLAGS = {
+    "skills": click.option("--skills", metavar="DIR", help="A folder of skills, or one skill. [default: skills]"),
+    "out": click.option("--out", metavar="DIR", help="The folder of generated layers. [default: build]"),
+    "expand": click.option(
+        "--expand",
+        type=click.Choice([level.value for level in LEVELS], case_sensitive=False),
+        metavar="LEVEL",
+        callback=lambda _context, _option, value: value and Impact(value),
+        help="Rules at or above this impact are read in full. [default: HIGH, or that of the build being read]",
+    ),
+    "tokenizer": click.option(
+        "--tokenizer", type=click.Choice(get_args(Tokenizer)), help="The token engine. [default: embedded]"
+    ),
+}
+ALL_SETTINGS = tuple(_SETTING_FLAGS)
+
+
+def with_settings(*flags: str) -> Callable[[Command], Command]:
+    """Give a command these flags, and pass it `settings`: rulefold.toml with the flags laid over it."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**options: Any) -> Any:
+            given = {flag: value for flag in flags if (value := options.pop(flag)) is not None}
+            return command(settings=replace(load_settings(), **given), **options)
+
+        for flag in reversed(flags):
+            _SETTING_FLAGS[flag](run)
+        return run
+
+    return decorate
+
+
+def reporting(*other_formats: str) -> Callable[[Command], Command]:
+    """Give a command `--format`, passed as `output`, and show its failures in that format."""
+
+    def decorate(command: Command) -> Command:
+        @click.option("--format", "output", type=click.Choice(["text", "json", *other_formats]), default="text")
+        @functools.wraps(command)
+        def run(output: str, **options: Any) -> None:
+            try:
+                return command(output=output, **options)  # type: ignore[no-any-return]
+            except RulefoldError as error:
+                diagnostics = error.diagnostics
+            except BrokenPipeError:
+                raise  # click ends quietly
+            except OSError as error:
+                file = str(error.filename or ".")
+                diagnostics = (Diagnostic("io-error", "error", file, 1, error.strerror or str(error)),)
+            finish(output, diagnostics)
+
+        return run
+
+    return decorate
+
+
+def finish(output: str, diagnostics: Sequence[Diagnostic] = (), text: str = "", **data: object) -> None:
+    """Show a command's result, as `text` or as `data` in JSON, and exit 1 if a diagnostic is an error."""
+    ok = all(found.severity != "error" for found in diagnostics)
+    if output == "json":
+        click.echo(dump_json({"ok": ok, "diagnostics": diagnostics, **data}), nl=False)
+    else:
+        for found in diagnostics:
+            click.echo(str(found), err=True)
+        if text:
+            click.echo(text)
+    if not ok:
+        sys.exit(1)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Columns for a terminal: the first to the left, the others to the right."""
+    cells = [list(header), *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells)

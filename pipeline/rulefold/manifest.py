@@ -1,0 +1,57 @@
+"""The manifest pins every source and output of a build, and says which files are ours."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from rulefold.catalog import Catalog
+from rulefold.diagnostics import Position, failure
+from rulefold.formats import load_json
+from rulefold.impact import Impact
+from rulefold.settings import Settings
+from rulefold.text import as_text, sha256
+from rulefold.tokens import ENCODING, count_tokens
+
+FORMAT = 1
+
+
+class FilePin(Struct, frozen=True):
+    sha256: str
+    bytes: int
+    tokens: int
+
+
+class SkillPin(Struct, frozen=True):
+    digest: str
+
+
+class Manifest(Struct, frozen=True):
+    format: int
+    encoding: str
+    skills: dict[str, SkillPin]
+    files: dict[str, FilePin]
+    sources: dict[str, str] = {}
+    expand: Impact = Impact.HIGH
+
+
+def pin(files: Mapping[str, bytes], sources: Mapping[str, bytes], catalog: Catalog, settings: Settings) -> Manifest:
+    counts = count_tokens([as_text(data) or "" for data in files.values()], settings.tokenizer)
+    return Manifest(
+        format=FORMAT,
+        encoding=ENCODING,
+        skills={name: SkillPin(skill.digest) for name, skill in catalog.skills.items()},
+        files={
+            path: FilePin(sha256(data), len(data), tokens)
+            for (path, data), tokens in zip(files.items(), counts, strict=True)
+        },
+        sources={path: sha256(data) for path, data in sources.items()},
+        expand=settings.expand_level,
+    )
+
+
+def load_manifest(data: bytes, file: str) -> Manifest:
+    manifest = load_json(data, Manifest, file)
+    if manifest.format != FORMAT:
+        message = f"the manifest has format {manifest.format}; this rulefold reads format {FORMAT}"
+        raise failure("newer-format", Position(file), message, "Upgrade rulefold.")
+    return manifest

@@ -1,0 +1,55 @@
+"""The optional `rulefold.toml`. Flags win over it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from rulefold.formats import load_toml
+from rulefold.impact import Impact
+
+FILE_NAME = "rulefold.toml"
+
+Tokenizer = Literal["embedded", "tiktoken"]
+Count = Annotated[int, Meta(ge=0)]
+Percent = Annotated[float, Meta(le=100)]
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of settings. An unknown key is an error, since it would silently do nothing."""
+
+
+class Examples(Table, frozen=True):
+    """How examples are told from the rule. The words add to the built-in ones."""
+
+    bad: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+    short_code_lines: Count = 10
+
+
+class Measure(Table, frozen=True):
+    dir: str = "measurements"
+    audit_skill: str | None = None
+    median_tokens: Count = 10_000
+    largest_tokens: Count = 12_000
+    one_load_saving: Percent = 70
+    all_phases_saving: Percent = 60
+
+
+class Settings(Table, frozen=True):
+    skills: str = "skills"
+    out: str = "build"
+    expand: Impact | None = None
+    """None means HIGH for `build`, and the level of the last build for commands that read it."""
+    tokenizer: Tokenizer = "embedded"
+    handbook_name: Annotated[str, Meta(pattern=r"^\w[\w.-]*\.md\Z")] = "HANDBOOK.md"
+    examples: Examples = Examples()
+    measure: Measure = Measure()
+
+    @property
+    def expand_level(self) -> Impact:
+        return self.expand or Impact.HIGH
+
+
+def load_settings(file: Path = Path(FILE_NAME)) -> Settings:
+    return load_toml(file.read_bytes(), Settings, str(file)) if file.is_file() else Settings()

@@ -1,0 +1,125 @@
+"""The read stage: a folder on disk becomes skills' files in memory. Nothing outside it is opened."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from rulefold import limits
+from rulefold.diagnostics import Position, Report, failure
+
+RULE_FOLDERS = ("rules", "references", "reference")
+HANDBOOK_NAMES = ("handbook.md", "agents.md")
+_SKILL_MARKERS = ("skill.md", "metadata.json")
+_CLUTTER = ("node_modules", "__pycache__", "__MACOSX", "Thumbs.db")
+
+
+@dataclass(frozen=True)
+class SkillFolder:
+    name: str
+    location: str
+    """The folder as the user names it, for messages."""
+    files: Mapping[str, bytes]
+
+    def at(self, path: str, line: int = 1) -> Position:
+        return Position(Path(self.location, path).as_posix(), line)
+
+    def find(self, name: str) -> str | None:
+        """The path that is `name` in any letter case."""
+        return next((path for path in self.files if path.lower() == name.lower()), None)
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith((".md", ".mdc", ".markdown"))
+
+
+def read_skills(root: Path, out: Path | None = None) -> list[SkillFolder]:
+    """Read a folder of skills, or one skill. `out` is skipped when it lies inside."""
+    if not root.is_dir():
+        hint = "Name a folder of skills, or one skill, with --skills."
+        raise failure("no-sources", Position(root.as_posix()), "there is no such folder", hint)
+    return group_skills(read_tree(root, out), root.resolve().name, root.as_posix())
+
+
+def group_skills(files: Mapping[str, bytes], name: str, location: str) -> list[SkillFolder]:
+    children: dict[str, dict[str, bytes]] = {}
+    for path, data in files.items():
+        folder, slash, rest = path.partition("/")
+        if slash:
+            children.setdefault(folder, {})[rest] = data
+    top = {path.lower() for path in files if "/" not in path}
+    skills = {folder: held for folder, held in children.items() if any(map(is_markdown, held))}
+    rule_folders = [held for folder, held in skills.items() if folder.lower() in RULE_FOLDERS]
+
+    if (
+        top & {*_SKILL_MARKERS, "handbook.md"}
+        or any(not _has_skill_layout(held) for held in rule_folders)
+        or (not skills and any(map(is_markdown, top)))
+    ):
+        return [SkillFolder(name, location, files)]
+    if not skills:
+        hint = "A skill is a folder with rule files under rules/, or with one handbook file."
+        raise failure("no-sources", Position(location), "the folder holds no skill", hint)
+    return [SkillFolder(folder, f"{location}/{folder}", held) for folder, held in skills.items()]
+
+
+def _has_skill_layout(paths: Iterable[str]) -> bool:
+    return any(path.lower().partition("/")[0] in (*_SKILL_MARKERS, *HANDBOOK_NAMES, "rules") for path in paths)
+
+
+def read_tree(root: Path, skip: Path | None = None) -> dict[str, bytes]:
+    """Every visible file under `root`, by sorted POSIX path."""
+    report = Report()
+    files: dict[str, bytes] = {}
+    total = 0
+    for path, entry in _walk(root, skip, report):
+        total += entry.stat().st_size
+        if total > limits.SOURCE_BYTES or len(files) >= limits.SOURCE_FILES:
+            message = f"the sources pass {limits.SOURCE_FILES:,} files or {limits.SOURCE_BYTES:,} bytes"
+            raise failure("too-large", Position(root.as_posix()), message)
+        with report.collecting():
+            files[path] = read_file(entry.path)
+    report.raise_errors()
+    return dict(sorted(files.items()))
+
+
+def read_file(path: str | Path) -> bytes:
+    with open(path, "rb") as file:
+        data = file.read(min(os.fstat(file.fileno()).st_size or limits.FILE_BYTES, limits.FILE_BYTES) + 1)
+    if len(data) > limits.FILE_BYTES:
+        raise failure("too-large", Position(str(path)), f"the file passes the limit of {limits.FILE_BYTES:,} bytes")
+    return data
+
+
+def _walk(root: Path, skip: Path | None, report: Report) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    inside = root.resolve()
+    skipped = skip.resolve() if skip else None
+    visits = 0
+
+    def visit(folder: str, prefix: str, ancestors: tuple[Path, ...]) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        nonlocal visits
+        visits += 1  # links can multiply folders that hold no file at all
+        if len(ancestors) > limits.FOLDER_DEPTH or visits > limits.SOURCE_FILES:
+            message = f"folders pass the limit of {limits.FOLDER_DEPTH} levels or {limits.SOURCE_FILES:,} in all"
+            raise failure("too-deep", Position(folder), message)
+        for entry in list(os.scandir(folder)):
+            if entry.name.startswith(".") or entry.name in _CLUTTER:
+                continue
+            # macOS stores names decomposed.
+            path = prefix + unicodedata.normalize("NFC", entry.name)
+            if not entry.name.isprintable() or "\\" in entry.name:
+                report.error("bad-name", Position(folder), f"the name {entry.name!a} is not portable")
+            elif entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(inside):
+                message = "the symlink leads outside the sources"
+                report.error("outside-sources", Position(entry.path), message, "Copy its target in.")
+            elif entry.is_symlink() and not os.path.exists(entry):
+                report.error("broken-symlink", Position(entry.path), "the symlink leads nowhere")
+            elif entry.is_dir():
+                real = Path(entry).resolve()
+                if real != skipped and real not in ancestors:
+                    yield from visit(entry.path, f"{path}/", (*ancestors, real))
+            elif entry.is_file():
+                yield path, entry
+
+    return visit(str(root), "", (inside,))

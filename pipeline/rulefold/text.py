@@ -1,0 +1,56 @@
+"""Text as people save it, in the one form that is compiled, hashed and compared."""
+
+import hashlib
+import re
+import unicodedata
+
+from rulefold.diagnostics import Position, failure
+
+_RESAVE = "Save the file as UTF-8."
+
+
+def decode(data: bytes, file: str) -> str:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        at = Position(file, data.count(b"\n", 0, error.start) + 1)
+        raise failure("not-utf8", at, f"the file is not UTF-8 ({error.reason})", _RESAVE) from None
+    if "\0" in text:
+        raise failure("not-utf8", Position(file), "the file is not UTF-8 text (it holds NUL bytes)", _RESAVE)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_text(data: bytes) -> str | None:
+    """The text of a file, or None for an image or other binary file."""
+    try:
+        return None if b"\0" in data else data.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+def canonical(data: bytes) -> bytes:
+    """`data` without the BOM and line endings that editors and git add to text."""
+    if b"\r" not in data and not data.startswith(b"\xef\xbb\xbf"):
+        return data
+    return data if as_text(data) is None else decode(data, "").encode()
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(canonical(data)).hexdigest()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def slug(text: str, max_chars: int = 60) -> str:
+    """Lower-case words of any script, joined by hyphens and cut between words."""
+    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text).lower())
+    # Vowel signs (category M) are part of a word in Thai and Indic scripts.
+    words = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text).split()
+    joined = "-".join(words)
+    return joined if len(joined) <= max_chars else joined[: max_chars + 1].rsplit("-", 1)[0][:max_chars]
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

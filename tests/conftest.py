@@ -1,0 +1,34 @@
+import os
+from pathlib import Path
+
+import pytest
+from helpers import CORPUS, Project
+from hypothesis import settings
+from unpack_vocabulary import unpack
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _vocabulary(tmp_path_factory):
+    if "TIKTOKEN_CACHE_DIR" not in os.environ:
+        os.environ["TIKTOKEN_CACHE_DIR"] = str(tmp_path_factory.mktemp("tiktoken"))
+        unpack(Path(os.environ["TIKTOKEN_CACHE_DIR"]))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty project as the working folder, with a home of its own."""
+    for name in ("project", "home"):
+        (tmp_path / name).mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    assert CORPUS.is_dir(), "the corpus checks need ../shared/corpus"
+    return CORPUS
