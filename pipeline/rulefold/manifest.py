@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from rulefold import layout
 from rulefold.catalog import Catalog
 from rulefold.diagnostics import Position, failure
 from rulefold.formats import load_json
@@ -55,3 +56,28 @@ def load_manifest(data: bytes, file: str) -> Manifest:
         message = f"the manifest has format {manifest.format}; this rulefold reads format {FORMAT}"
         raise failure("newer-format", Position(file), message, "Upgrade rulefold.")
     return manifest
+
+
+class LayerSize(Struct, frozen=True):
+    layer: str
+    files: int
+    bytes: int
+    tokens: int
+
+
+def layer_sizes(manifest: Manifest, catalog: Catalog) -> list[LayerSize]:
+    names = {
+        layout.ROUTER: "routers",
+        layout.INDEX: "indexes",
+        layout.CONTRACTS: "contracts",
+        layout.RULES: "full rules",
+    }
+    names |= {skill.handbook: "handbooks" for skill in catalog.skills.values()}
+    layers: dict[str, list[FilePin]] = {name: [] for name in (*names.values(), "other")}
+    for path, file in manifest.files.items():
+        layers[names.get(path.split("/")[1], "other") if path.endswith(".md") else "other"].append(file)
+    return [
+        LayerSize(name, len(files), sum(file.bytes for file in files), sum(file.tokens for file in files))
+        for name, files in layers.items()
+        if files
+    ]

@@ -109,6 +109,7 @@ class Rule:
 @dataclass(frozen=True)
 class Skill:
     name: str
+    location: str
     title: str
     description: str
     scope: str
@@ -117,6 +118,7 @@ class Skill:
     metadata: Fields
     header: Mapping[str, Any]
     """Keys of a hand-written SKILL.md that the router passes on, such as `license`."""
+    has_valid_header: bool
     sections: tuple[Section, ...]
     rules: tuple[Rule, ...]
     guide: Document | None

@@ -54,3 +54,13 @@ def slug(text: str, max_chars: int = 60) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def is_external(destination: str) -> bool:
+    """Whether a link leads to a web address or a site's root rather than to a file beside it."""
+    return bool(re.match(r"(?i)[a-z][a-z0-9+.-]*:|/|www\.", destination))
+
+
+def encode_link(path: str) -> str:
+    """Escape only what would end or split a Markdown link, so that non-Latin ids stay readable."""
+    return re.sub(r"[ ()#%<>\"'?]", lambda char: f"%{ord(char[0]):02X}", path)

@@ -1,0 +1,1 @@
+"""The check stage: what must hold across files."""

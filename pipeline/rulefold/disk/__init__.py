@@ -1,0 +1,1 @@
+"""Everything that changes files. `writer` is the only module that does so."""

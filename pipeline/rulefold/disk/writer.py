@@ -1,0 +1,114 @@
+"""The one writer. Files are staged and then renamed, so none is ever seen half-written."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from rulefold.diagnostics import Position, failure
+
+LOCK = ".rulefold-lock"
+STAGING = ".rulefold-staging"
+_LOCK_WAIT_SECONDS = 600
+
+
+class Change(NamedTuple):
+    path: str
+    before: bytes | None
+    after: bytes | None
+    """None deletes the file."""
+
+
+class Target:
+    """A folder that a command writes to. No path or symlink leads out of it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._plain_folders = {""}
+
+    def at(self, path: str) -> Position:
+        return Position((self.root / path).as_posix())
+
+    def read(self, path: str) -> bytes | None:
+        file = self._locate(path)
+        if os.path.isfile(file):
+            with open(file, "rb") as opened:
+                return opened.read()
+        if os.path.exists(file):
+            raise failure("not-ours", self.at(path), "a folder or device stands where this file belongs", "Move it.")
+        return None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writer at a time. The system frees the lock of a killed process."""
+        from filelock import FileLock, Timeout
+
+        self.root.mkdir(parents=True, exist_ok=True)
+        lock = Path(self._locate(LOCK))
+        try:
+            with FileLock(lock, timeout=_LOCK_WAIT_SECONDS):
+                try:
+                    yield
+                finally:
+                    with suppress(OSError):  # Windows removes it on release instead
+                        lock.unlink()
+        except Timeout:
+            raise failure("locked", self.at(LOCK), "another rulefold is still writing here") from None
+
+    def apply(self, changes: Sequence[Change]) -> None:
+        """Make all the changes in order, or none. The caller holds the lock."""
+        staging = Path(self._locate(STAGING))
+        shutil.rmtree(staging, ignore_errors=True)  # left by a kill
+        staging.mkdir()
+        done: list[Change] = []
+        try:
+            for number, change in enumerate(changes):
+                if change.after is not None:
+                    (staging / str(number)).write_bytes(change.after)
+            for number, change in enumerate(changes):
+                self._put(change.path, None if change.after is None else staging / str(number), change.before)
+                done.append(change)
+        except BaseException:
+            for change in reversed(done):
+                if change.before is not None:
+                    (staging / "undo").write_bytes(change.before)
+                self._put(change.path, None if change.before is None else staging / "undo", change.after)
+            raise
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+    def _put(self, path: str, staged: Path | None, present: bytes | None) -> None:
+        file = Path(self._locate(path))
+        if staged:
+            if present is None:
+                os.makedirs(file.parent, exist_ok=True)
+            else:
+                shutil.copymode(file, staged)
+            os.replace(staged, file)
+            return
+        file.unlink(missing_ok=True)
+        with suppress(OSError):  # stops at the first folder that still holds something
+            for folder in Path(path).parents[:-1]:
+                (self.root / folder).rmdir()
+
+    def _locate(self, path: str) -> str:
+        if "\\" in path or "\0" in path or os.path.splitdrive(path)[0] or {"", ".", ".."} & {*path.split("/")}:
+            raise failure("outside-target", Position(self.root.as_posix()), f"the path `{path}` leaves this folder")
+        file = os.path.join(self.root, path)
+        if os.path.islink(file):
+            raise failure("outside-target", self.at(path), "a symlink stands where rulefold writes", "Remove it.")
+        if (folder := path.rpartition("/")[0]) not in self._plain_folders:
+            if os.path.isfile(self._locate(folder)):
+                raise failure("not-ours", self.at(folder), "a file stands where this folder belongs", "Move it.")
+            self._plain_folders.add(folder)
+        return file
+
+
+def write_files(root: Path, files: Mapping[str, bytes]) -> None:
+    """Write files whose names the caller has the right to, leaving those that are already right."""
+    target = Target(root)
+    with target.locked():
+        changes = [Change(path, target.read(path), data) for path, data in files.items()]
+        target.apply([change for change in changes if change.before != change.after])

@@ -1,0 +1,1 @@
+"""The parse stage: the files of a skill become the model."""

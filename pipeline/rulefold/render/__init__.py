@@ -1,0 +1,1 @@
+"""The render stage: the model becomes pages."""

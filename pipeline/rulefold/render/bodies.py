@@ -1,0 +1,73 @@
+"""A rule's text for each layer. Lines are kept or removed whole, never reworded."""
+
+import re
+from collections.abc import Sequence
+
+from rulefold import layout
+from rulefold.model import Block, Document, Role, Rule
+from rulefold.text import encode_link, plural
+
+
+def whole(lines: Sequence[str]) -> str:
+    return re.sub(r"\A\s*\n", "", "\n".join(lines)).rstrip()
+
+
+def contract(rule: Rule, lines: Sequence[str]) -> str:
+    """`lines` without the examples. A marker stays wherever the text would otherwise dangle."""
+    blocks = rule.body.blocks
+    kept: list[str] = []
+    after_gap, position = True, 0
+    for index, (block, role) in enumerate(zip(blocks, rule.roles, strict=True)):
+        between = lines[position : block.start]
+        position = block.end
+        marker = _marker(rule, index)
+        if role.in_contract or marker:
+            if after_gap:  # one blank line stands for all that went
+                between = [*filter(str.strip, between), *between[-1:]] if between else [""]
+                between = list(dict.fromkeys(between))
+            kept += [*between, *([_prefix(block, lines) + marker] if marker else lines[block.start : block.end])]
+        after_gap = not (role.in_contract or marker)
+    return whole([*kept, *lines[position:]])
+
+
+def _marker(rule: Rule, index: int) -> str:
+    block, role = rule.body.blocks[index], rule.roles[index]
+    address = encode_link(f"../{layout.rule_page(layout.RULES, rule.id)}")
+    if role is Role.LONG_CODE:
+        size = plural(block.text.count("\n"), "line")
+        return f"[{size} of {block.language or 'code'} in the full rule]({address})"
+    above = index - 1 - (index > 0 and rule.roles[index - 1] is Role.DIRECTIVE)
+    if role is Role.EXAMPLE and above >= 0 and rule.roles[above] is Role.PROSE:
+        lead = rule.body.blocks[above]
+        if lead.kind in ("heading", "html") or lead.text.rstrip().endswith((":", "：", "**", "__")):
+            return "*(example in the full rule)*"
+    return ""
+
+
+def _prefix(block: Block, lines: Sequence[str]) -> str:
+    """The list or quote markup that a block's first line opens with."""
+    line = lines[block.start]
+    if block.fence:
+        return line[: line.index(block.fence)]
+    opening = line[: len(line) - len(line.lstrip(" >"))]
+    return opening.removesuffix("    ") if block.nested else ""
+
+
+def top_heading_level(document: Document) -> int | None:
+    return min((block.level for block in document.blocks if block.kind == "heading" and not block.nested), default=None)
+
+
+def embedded(document: Document, lines: Sequence[str], top_level: int) -> str:
+    """Text that is safe inside a larger page: its headings start at `top_level`, and its last fence is closed."""
+    lines = list(lines)
+    shift = top_level - (top_heading_level(document) or top_level)
+    for block in reversed(document.blocks):
+        if block.kind == "heading" and not block.nested and shift:
+            own = lines[block.start : max(block.end - 1, block.start + 1)]  # less a setext underline
+            text = re.sub(r"^\s*#+ *", "", own[0]) if block.end - block.start == 1 else " ".join(own)
+            lines[block.start : block.end] = [f"{'#' * min(block.level + shift, 6)} {text}"]
+    text = whole(lines)
+    last = document.blocks[-1] if document.blocks else None
+    if last and last.unclosed and not last.nested and not text.endswith(f"\n{last.fence}"):
+        text += f"\n{last.fence}"
+    return text

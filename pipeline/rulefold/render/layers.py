@@ -1,0 +1,119 @@
+"""Every output file of every skill."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from rulefold import layout
+from rulefold.catalog import Catalog, Entry
+from rulefold.check.lossless import check_page
+from rulefold.diagnostics import Position, Report
+from rulefold.formats import dump_json
+from rulefold.model import Document, Role, Rule, Skill
+from rulefold.parse.frontmatter import dump_fields
+from rulefold.parse.markdown import parse_document
+from rulefold.render import bodies
+from rulefold.render.handbook import render_handbook
+from rulefold.render.index import render_index
+from rulefold.render.links import Linker
+from rulefold.render.pages import render
+from rulefold.settings import Settings
+from rulefold.sources import is_markdown
+from rulefold.text import as_text, canonical
+
+_REMOVABLE = (Role.LABEL, Role.REFERENCE, Role.DIRECTIVE, Role.EXAMPLE, Role.LONG_CODE)
+
+
+def render_layers(
+    skills: Sequence[Skill], catalog: Catalog, settings: Settings, report: Report
+) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The outputs, and the sources that went into them, both by `skill/path`."""
+    linker = Linker({skill.name: skill for skill in skills}, settings.handbook_name, report)
+    files: dict[str, bytes] = {}
+    sources: dict[str, bytes] = {}
+    taken: set[str] = set()
+
+    def add(skill: Skill, path: str, content: str | bytes) -> None:
+        name = f"{skill.name}/{path}"
+        if name.casefold() in taken:
+            report.error("output-clash", skill.metadata.at, f"two outputs would both be {name}")
+        taken.add(name.casefold())
+        files[name] = content.encode() if isinstance(content, str) else content
+
+    for skill in skills:
+        pages = _routed_pages(skill, catalog, linker, settings, report) if skill.rules else _copied_pages(skill)
+        for path, content in pages:
+            add(skill, path, content)
+        sources |= {
+            f"{skill.name}/{path}": skill.files[path] for path in (skill.inputs if skill.rules else skill.files)
+        }
+
+    # A carried page may link to more files, so the list grows while it is worked off.
+    done: set[tuple[str, str]] = set()
+    while waiting := sorted(linker.carried.keys() - done):
+        for name, source in waiting:
+            skill, path = linker.skills[name], linker.carried[name, source]
+            sources[f"{name}/{source}"] = skill.files[source]
+            add(skill, path, _carried_page(skill, source, path, linker))
+        done.update(waiting)
+    return dict(sorted(files.items())), sources
+
+
+def _routed_pages(
+    skill: Skill, catalog: Catalog, linker: Linker, settings: Settings, report: Report
+) -> Iterator[tuple[str, str | bytes]]:
+    routing = catalog.skills[skill.name]
+    yield layout.ROUTER, render("router", skill=skill, header=_header(skill), handbook=routing.handbook)
+    yield from render_index(skill, catalog, linker, settings)
+    yield layout.ROUTING, dump_json(routing)
+    yield routing.handbook, render_handbook(skill, linker, report)
+    for rule, entry in zip(skill.rules, routing.rules, strict=True):
+        yield from _rule_pages(rule, entry, linker, report)
+
+    if skill.guide:
+        report.note("kept-guide", skill.guide.at, f"the body of this file is kept as {skill.name}/{layout.GUIDE}")
+        yield layout.GUIDE, bodies.whole(linker.lines(skill.name, skill.guide, layout.GUIDE)) + "\n"
+    if skill.background:
+
+        def embed(document: Document, level: int) -> str:
+            return bodies.embedded(document, linker.lines(skill.name, document, layout.NOTES), level)
+
+        yield layout.NOTES, render("notes", skill=skill, embed=embed)
+
+
+def _rule_pages(rule: Rule, entry: Entry, linker: Linker, report: Report) -> Iterator[tuple[str, str]]:
+    requires = [ref.removeprefix(f"{entry.skill}/") for ref in entry.requires_selected]
+    prose = [block for block, role in zip(rule.body.blocks, rule.roles, strict=True) if role not in _REMOVABLE]
+    for layer, blocks in ((layout.RULES, rule.body.blocks), (layout.CONTRACTS, prose)):
+        path = layout.rule_page(layer, rule.id)
+        lines = linker.lines(entry.skill, rule.body, path)
+        body = bodies.whole(lines) if layer == layout.RULES else bodies.contract(rule, lines)
+        page = render("rule", title=rule.title, requires=requires, body=body)
+        check_page(rule.body, blocks, page, path, report)
+        yield path, page
+
+
+def _copied_pages(skill: Skill) -> Iterator[tuple[str, str | bytes]]:
+    """A skill without rules. Only frontmatter that agents would reject is rewritten."""
+    for path, data in skill.files.items():
+        if path.lower() != layout.ROUTER.lower():
+            yield path, canonical(data)
+        elif skill.has_valid_header:
+            yield layout.ROUTER, canonical(data)
+        else:
+            yield layout.ROUTER, f"{_header(skill)}\n\n{bodies.whole(skill.guide.lines if skill.guide else [])}\n"
+
+
+def _carried_page(skill: Skill, source: str, path: str, linker: Linker) -> str | bytes:
+    data = canonical(skill.files[source])
+    if not is_markdown(source) or (text := as_text(data)) is None:
+        return data
+    document = parse_document(text, source, Position(f"{skill.location}/{source}"))
+    return "\n".join(linker.lines(skill.name, document, path))
+
+
+def _header(skill: Skill) -> str:
+    # Some readers end the frontmatter at the first `---`, even inside a value.
+    values = {"description": skill.description, **skill.header}
+    quoted = {key: json.dumps(text, ensure_ascii=False).replace("---", "--\\x2d") for key, text in values.items()}
+    name = dump_fields({"name": skill.name}).strip()
+    return "\n".join(["---", name, *(f"{key}: {text}" for key, text in quoted.items()), "---"])
