@@ -22,7 +22,7 @@ def route(skills: Sequence[Skill], settings: Settings) -> Catalog:
     routed = [skill for skill in skills if skill.rules]
     taken: set[str] = set()
     entries: dict[str, list[Entry]] = {}
-    for skill in routed:
+    for skill in sorted(routed, key=lambda skill: (len(skill.name), skill.name)):
         # A prefix for each skill keeps its codes still when another skill gains a rule.
         prefix = next(letters for letters in _prefixes(skill.name) if letters not in taken)
         taken.add(prefix)

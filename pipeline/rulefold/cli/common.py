@@ -56,15 +56,14 @@ def reporting(*other_formats: str) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def run(output: str, **options: Any) -> None:
             try:
-                return command(output=output, **options)  # type: ignore[no-any-return]
+                command(output=output, **options)
             except RulefoldError as error:
-                diagnostics = error.diagnostics
+                finish(output, error.diagnostics)
             except BrokenPipeError:
                 raise  # click ends quietly
             except OSError as error:
                 file = str(error.filename or ".")
-                diagnostics = (Diagnostic("io-error", "error", file, 1, error.strerror or str(error)),)
-            finish(output, diagnostics)
+                finish(output, [Diagnostic("io-error", "error", file, 1, error.strerror or str(error))])
 
         return run
 
@@ -85,8 +84,9 @@ def finish(output: str, diagnostics: Sequence[Diagnostic] = (), text: str = "", 
         sys.exit(1)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     """Columns for a terminal: the first to the left, the others to the right."""
     cells = [list(header), *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells)
+    lines = ("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells)
+    return "\n".join(line.rstrip() for line in lines)

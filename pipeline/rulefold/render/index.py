@@ -19,6 +19,9 @@ def render_index(skill: Skill, catalog: Catalog, linker: Linker, settings: Setti
     for entry in routing.rules:
         lines[entry.section].append(index_line(entry, catalog))
     notes = {section.title: _short_note(skill, section, linker) for section in skill.sections}
+    if all(rule.applies_when for rule in skill.rules) and not any(notes.values()):
+        # A title may need its section to make sense. A condition stands alone, so the headings would only cost.
+        lines, notes = {"": [line for held in lines.values() for line in held]}, {"": ""}
     yield layout.INDEX, render("index", skill=routing, sections=lines, notes=notes, has_notes=bool(skill.background))
 
 

@@ -1,0 +1,1 @@
+"""What a build costs an agent, in tokens."""
