@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulefold.model import Block, Document, Role
-from rulefold.parse.labels import Label, Vocabulary, vocabulary
+from rulefold.parse.labels import Label, Vocabulary, points_back, vocabulary
 from rulefold.settings import Examples
 
 _DIRECTIVE = re.compile(r"(?i)\s*<!--\s*(keep|example)\s*-->\s*")
@@ -138,8 +138,9 @@ def _drop_spent_labels(
         stays = [under for under in span if roles[under].in_contract and blocks[under].kind != "rule"]
         gone = [under for under in span if roles[under] is Role.EXAMPLE]
         explains_bad_code = label.verdict == "bad" and span.stop < len(blocks) and bool(labels[span.stop])
-        # Prose after the code is the rule going on, unless it comments on the bad code before the good.
-        owns_what_follows = blocks[index].kind == "heading" or explains_bad_code
+        # Prose after the code is the rule going on, unless it comments on that code.
+        is_comment = explains_bad_code or (stays and points_back(blocks[stays[0]]))
+        owns_what_follows = blocks[index].kind == "heading" or is_comment
         is_needed = stays and gone and (stays[0] < gone[-1] or owns_what_follows or blocks[stays[0]].kind == "code")
         if label.is_bare and gone and not is_needed and not bad_label_stands:
             roles[index] = Role.LABEL

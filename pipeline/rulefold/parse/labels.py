@@ -25,6 +25,10 @@ _PARENTHESIS = r"(?: ?[(（].*[)）])?"
 _REASON = r"(?:(?: ?[:：]| [-–—]) ?(?P<reason>.*))?"
 _COMMENT = r"(?://+|#+|--|/\*+|<!--|;+|%+)"
 _EXAMPLE_CAPTION = re.compile(r"(?i)(?:best|(?:another |more )?examples?)(?: ?[(:,].*)?|示例[:：]?|예시:?")
+_POINTS_BACK = re.compile(
+    r"(?i)(?:this(?! rule| guideline| applies| does(?: not|n['’]t) apply)|these|here|now|both"
+    r"|the (?:above|first|second|former|latter))\b|这样|这种|這樣|這種|上述|上面|これ|この|上記|이렇게"
+)
 
 Verdict = Literal["bad", "good", "neutral"]
 
@@ -33,6 +37,11 @@ class Label(NamedTuple):
     verdict: Verdict
     is_bare: bool
     """False when the line also says something of its own, and so must stay."""
+
+
+def points_back(block: Block) -> bool:
+    """Whether a paragraph opens by speaking of the code above it, as in "This is faster"."""
+    return block.kind == "paragraph" and bool(_POINTS_BACK.match(block.text))
 
 
 class Vocabulary:

@@ -9,7 +9,7 @@ from rulefold.model import Document, Section
 from rulefold.parse.markdown import parse_document
 from rulefold.text import one_line
 
-_NUMBER = re.compile(r"^\d+(?:\.\d+)*[.)、] *|^\d+(?:\.\d+)+ +")
+_NUMBER = re.compile(r"^\d+(?:\.\d+)*(?:\.(?!\d)|[)、]) *|^\d+(?:\.\d+)+ +")
 _PREFIXES = re.compile(r"\s*[(（]((?:`?[a-z0-9][a-z0-9_./-]*+`?(?:, *)?)++)[)）]")
 _FIELD = re.compile(r"(?:- )?\*\*([^*:：]+)(?:[:：]\*\*|\*\*[:：]|[:：]([^*]+)\*\*)(.*)")
 _FIELD_NAMES = {

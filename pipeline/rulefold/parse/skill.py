@@ -137,12 +137,11 @@ def _rule_paths(folder: SkillFolder, report: Report) -> list[str]:
         name = posixpath.basename(path)
         # Beside rules/, a references/ folder is usually background reading.
         is_doubtful = _REVIEWER_PROMPT.search(name) or (has_rules_folder and not path.lower().startswith("rules/"))
-        if _NOT_RULES.fullmatch(name) or is_doubtful:
-            if not _RULE_HEADER.match(folder.files[path]):
-                hint = "Give it frontmatter with a `title` to make it one, or start its name with `_`."
-                report.note("not-a-rule", folder.at(path), "not taken as a rule", hint)
-                continue
-        paths.append(path)
+        if (_NOT_RULES.fullmatch(name) or is_doubtful) and not _RULE_HEADER.match(folder.files[path]):
+            hint = "Give it frontmatter with a `title` to make it one, or start its name with `_`."
+            report.note("not-a-rule", folder.at(path), "not taken as a rule", hint)
+        else:
+            paths.append(path)
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path))
 
 

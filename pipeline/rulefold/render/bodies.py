@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from rulefold import layout
 from rulefold.model import Block, Document, Role, Rule
+from rulefold.parse.labels import points_back
 from rulefold.text import encode_link, plural
 
 
@@ -36,12 +37,26 @@ def _marker(rule: Rule, index: int) -> str:
     if role is Role.LONG_CODE:
         size = plural(block.text.count("\n"), "line")
         return f"[{size} of {block.language or 'code'} in the full rule]({address})"
-    above = index - 1 - (index > 0 and rule.roles[index - 1] is Role.DIRECTIVE)
-    if role is Role.EXAMPLE and above >= 0 and rule.roles[above] is Role.PROSE:
+    return "*(example in the full rule)*" if role is Role.EXAMPLE and _is_spoken_of(rule, index) else ""
+
+
+def _is_spoken_of(rule: Rule, index: int) -> bool:
+    """Whether this example is the first of a run that the text above leads into, or the text below points to."""
+    above = _nearest(rule, range(index - 1, -1, -1), skipping=(Role.DIRECTIVE, Role.LABEL))
+    if above is not None and rule.roles[above] is Role.EXAMPLE:
+        return False
+    if above is not None and rule.roles[above] is Role.PROSE:
         lead = rule.body.blocks[above]
-        if lead.kind in ("heading", "html") or lead.text.rstrip().endswith((":", "：", "**", "__")):
-            return "*(example in the full rule)*"
-    return ""
+        text = lead.text.rstrip()
+        is_caption = lead.kind in ("heading", "html") or text.endswith(("**", "__"))
+        if text.rstrip("*_").endswith((":", "：")) or (is_caption and Role.LABEL not in rule.roles[above:index]):
+            return True
+    below = _nearest(rule, range(index + 1, len(rule.roles)), skipping=(Role.DIRECTIVE, Role.EXAMPLE))
+    return below is not None and points_back(rule.body.blocks[below])
+
+
+def _nearest(rule: Rule, indexes: range, skipping: tuple[Role, ...]) -> int | None:
+    return next((index for index in indexes if rule.roles[index] not in skipping), None)
 
 
 def _prefix(block: Block, lines: Sequence[str]) -> str:
