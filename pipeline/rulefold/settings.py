@@ -36,6 +36,19 @@ class Measure(Table, frozen=True):
     all_phases_saving: Percent = 60
 
 
+class Audit(Table, frozen=True):
+    accepted: str = "audit-accepted.toml"
+    cues: dict[str, tuple[str, ...]] = {}
+    """Words that add to the built-in ones, by kind of cue."""
+
+
+class Lint(Table, frozen=True):
+    levels: dict[str, Literal["error", "warning", "note", "off"]] = {}
+    condition_chars: Count = 160
+    router_tokens: Count = 600
+    contract_tokens: Count = 1_500
+
+
 class Settings(Table, frozen=True):
     skills: str = "skills"
     out: str = "build"
@@ -43,7 +56,10 @@ class Settings(Table, frozen=True):
     """None means HIGH for `build`, and the level of the last build for commands that read it."""
     tokenizer: Tokenizer = "embedded"
     handbook_name: Annotated[str, Meta(pattern=r"^\w[\w.-]*\.md\Z")] = "HANDBOOK.md"
+    index_tokens: Annotated[int, Meta(ge=200)] = 6_000
     examples: Examples = Examples()
+    audit: Audit = Audit()
+    lint: Lint = Lint()
     measure: Measure = Measure()
 
     @property

@@ -2,28 +2,25 @@
 
 import importlib
 import io
+import keyword
+import pkgutil
 import sys
 from typing import Any
 
 import click
 
-# Each command, and the module in this package that defines it.
-_MODULES = {
-    "build": "build",
-    "check-generated": "build",
-    "measure": "measure",
-}
+from rulefold.cli import commands
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [module.name.strip("_").replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in self.list_commands(ctx):
             return None
-        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name.replace("-", "_") + "_command")
+        module = cmd_name.replace("-", "_") + "_" * keyword.iskeyword(cmd_name)
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
         return command
 
     def main(self, *args: Any, **kwargs: Any) -> Any:

@@ -31,7 +31,7 @@ scenarios_option = click.option(
 @click.option("--all-phases-saving", type=float, metavar="PERCENT", help="Gate: at least. [default: 60]")
 @reporting()
 @with_settings(*ALL_SETTINGS)
-def measure_command(settings: Settings, named: tuple[Path, ...], output: str, **flags: object) -> None:
+def command(settings: Settings, named: tuple[Path, ...], output: str, **flags: object) -> None:
     """Count the tokens that each scenario costs, write a report, and check the gates."""
     import msgspec
 

@@ -11,7 +11,7 @@ from rulefold.text import plural
 @click.option("--force", is_flag=True, help="Replace generated files that were edited by hand.")
 @reporting()
 @with_settings(*ALL_SETTINGS)
-def build_command(settings: Settings, force: bool, output: str) -> None:
+def command(settings: Settings, force: bool, output: str) -> None:
     """Compile the sources into layers and a manifest."""
     from rulefold.builds import compile_project
     from rulefold.disk.outputs import update
@@ -30,15 +30,3 @@ def build_command(settings: Settings, force: bool, output: str) -> None:
     rows = [(size.layer, size.files, size.bytes, size.tokens) for size in sizes]
     text = summary + table(("layer", "files", "bytes", "tokens"), rows)
     finish(output, build.diagnostics, text, written=written, removed=removed, layers=sizes)
-
-
-@click.command("check-generated")
-@reporting()
-@with_settings(*ALL_SETTINGS)
-def check_generated_command(settings: Settings, output: str) -> None:
-    """Fail on any missing, edited, stale or leftover output. Writes nothing."""
-    from rulefold.builds import check_project
-
-    build, problems = check_project(settings)
-    text = "" if problems else f"{settings.out} is up to date: {plural(len(build.files), 'file')}."
-    finish(output, problems, text)
