@@ -59,7 +59,7 @@ def check_project(settings: Settings) -> tuple[Build, tuple[Diagnostic, ...]]:
     for path in outputs.strays(target, build.files):
         if path not in known:
             hint = "Delete or move it yourself: a build removes only its own files."
-            report.error("leftover-output", target.at(path), "no build wrote this, yet agents take it for a rule", hint)
+            report.error("leftover-output", target.at(path), "no build owns this, yet agents would follow it", hint)
     return build, report.diagnostics
 
 
@@ -82,8 +82,8 @@ def repair_command(settings: Settings, force: bool = False) -> str:
 
 
 def short_diff(change: Change) -> Iterator[str]:
-    before, after = (data and as_text(canonical(data)) for data in (change.before, change.after))
-    if isinstance(before, str) and isinstance(after, str):
+    before, after = (None if data is None else as_text(canonical(data)) for data in (change.before, change.after))
+    if before is not None and after is not None:
         old, new = before.split("\n"), after.split("\n")
         # Only the first difference is shown, and difflib is quadratic on long files.
         first = next(

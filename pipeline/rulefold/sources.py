@@ -1,6 +1,7 @@
 """The read stage: a folder on disk becomes skills' files in memory. Nothing outside it is opened."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from rulefold.diagnostics import Position, Report, failure
 RULE_FOLDERS = ("rules", "references", "reference")
 HANDBOOK_NAMES = ("handbook.md", "agents.md")
 _SKILL_MARKERS = ("skill.md", "metadata.json")
-_CLUTTER = ("node_modules", "__pycache__", "__MACOSX", "Thumbs.db")
+_CLUTTER = ("node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "Icon\r")
+# Control characters, line separators, backslashes, and bytes that are not UTF-8.
+_NOT_PORTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\\\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,17 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".mdc", ".markdown"))
 
 
+def portable_name(name: str) -> str:
+    """A name from the system as UTF-8 whatever the locale, and composed, which on macOS it is not."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="surrogateescape"))
+
+
 def read_skills(root: Path, out: Path | None = None) -> list[SkillFolder]:
     """Read a folder of skills, or one skill. `out` is skipped when it lies inside."""
     if not root.is_dir():
         hint = "Name a folder of skills, or one skill, with --skills."
         raise failure("no-sources", Position(root.as_posix()), "there is no such folder", hint)
-    return group_skills(read_tree(root, out), root.resolve().name, root.as_posix())
+    return group_skills(read_tree(root, out), portable_name(root.resolve().name), root.as_posix())
 
 
 def group_skills(files: Mapping[str, bytes], name: str, location: str) -> list[SkillFolder]:
@@ -78,6 +86,8 @@ def read_tree(root: Path, skip: Path | None = None) -> dict[str, bytes]:
         if total > limits.SOURCE_BYTES or len(files) >= limits.SOURCE_FILES:
             message = f"the sources pass {limits.SOURCE_FILES:,} files or {limits.SOURCE_BYTES:,} bytes"
             raise failure("too-large", Position(root.as_posix()), message)
+        if path in files:
+            report.error("bad-name", Position((root / path).as_posix()), "two files differ only in Unicode form")
         with report.collecting():
             files[path] = read_file(entry.path)
     report.raise_errors()
@@ -97,24 +107,26 @@ def _walk(root: Path, skip: Path | None, report: Report) -> Iterator[tuple[str, 
     skipped = skip.resolve() if skip else None
     visits = 0
 
+    def at(path: str) -> Position:
+        return Position((root / path).as_posix())
+
     def visit(folder: str, prefix: str, ancestors: tuple[Path, ...]) -> Iterator[tuple[str, os.DirEntry[str]]]:
         nonlocal visits
         visits += 1  # links can multiply folders that hold no file at all
         if len(ancestors) > limits.FOLDER_DEPTH or visits > limits.SOURCE_FILES:
             message = f"folders pass the limit of {limits.FOLDER_DEPTH} levels or {limits.SOURCE_FILES:,} in all"
-            raise failure("too-deep", Position(folder), message)
+            raise failure("too-deep", at(prefix), message)
         for entry in list(os.scandir(folder)):
             if entry.name.startswith(".") or entry.name in _CLUTTER:
                 continue
-            # macOS stores names decomposed.
-            path = prefix + unicodedata.normalize("NFC", entry.name)
-            if not entry.name.isprintable() or "\\" in entry.name:
-                report.error("bad-name", Position(folder), f"the name {entry.name!a} is not portable")
+            path = prefix + portable_name(entry.name)
+            if _NOT_PORTABLE.search(path):
+                report.error("bad-name", at(prefix), f"the name {entry.name!a} is not portable")
             elif entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(inside):
                 message = "the symlink leads outside the sources"
-                report.error("outside-sources", Position(entry.path), message, "Copy its target in.")
+                report.error("outside-sources", at(path), message, "Copy its target in.")
             elif entry.is_symlink() and not os.path.exists(entry):
-                report.error("broken-symlink", Position(entry.path), "the symlink leads nowhere")
+                report.error("broken-symlink", at(path), "the symlink leads nowhere")
             elif entry.is_dir():
                 real = Path(entry).resolve()
                 if real != skipped and real not in ancestors:

@@ -1,22 +1,21 @@
 """The proof that nothing was lost: source blocks are looked for, in order, in the finished pages."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 
 from rulefold.diagnostics import Report
-from rulefold.model import Block, Document
-
-# Layers rewrite where links lead, and the level of headings. All else must survive.
-_MAY_CHANGE = re.compile(r"""(?<=\]\()[^\n]{0,2000}?(?=\)|$)|(?<=\]:).*|(?:href|src)=["'][^"'\n]*|\[\[.{1,300}?\]\]""")
+from rulefold.model import Block, Document, Link
 
 
 def missing_blocks(document: Document, blocks: Iterable[Block], page: str, start: int = 0) -> tuple[list[Block], int]:
     """The blocks that are not in `page` after `start`, and where the search ended."""
-    linked = {link.line for link in document.links}
+    links: dict[int, list[Link]] = {}
+    for link in document.links:
+        links.setdefault(link.line, []).append(link)
     missing = []
     for block in blocks:
         position = start
-        for piece in _pieces(document, block, linked):
+        for piece in _pieces(document, block, links):
             position = page.find(piece, position)
             if position < 0:
                 missing.append(block)
@@ -37,10 +36,17 @@ def check_page(
     return end
 
 
-def _pieces(document: Document, block: Block, linked: set[int]) -> Iterable[str]:
-    if block.kind == "heading":
-        return _MAY_CHANGE.sub("\n", block.text).split()
-    if linked.isdisjoint(range(block.start, block.end)):
-        return ["\n".join(document.lines[block.start : block.end]).strip()]
-    lines = document.lines[block.start : block.end]
-    return [piece.strip() for line in lines for piece in _MAY_CHANGE.split(line)]
+def _pieces(document: Document, block: Block, links: Mapping[int, list[Link]]) -> Iterator[str]:
+    """What must survive of a block: all but where its links lead and, for a heading, its level."""
+    numbers = range(block.start, block.end)
+    if block.kind != "heading" and not any(number in links for number in numbers):
+        yield "\n".join(document.lines[block.start : block.end]).strip()
+        return
+    is_underlined = block.kind == "heading" and len(numbers) > 1
+    for number in numbers[:-1] if is_underlined else numbers:
+        line = document.lines[number]
+        column = len(re.findall(r"^\s*#*", line)[0]) if block.kind == "heading" else 0
+        for link in links.get(number, ()):
+            yield line[column : link.start].strip()
+            column = link.end
+        yield line[column:].strip()

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Literal
 
 from rulefold import layout
@@ -11,6 +12,7 @@ from rulefold.diagnostics import Report, RulefoldError, failure
 from rulefold.disk.writer import LOCK, STAGING, Change, Target
 from rulefold.formats import dump_json, load_json
 from rulefold.manifest import Manifest, load_manifest
+from rulefold.sources import portable_name
 from rulefold.text import canonical, sha256
 
 # Names the files that a build is about to write. After a kill, the next build knows them as ours.
@@ -35,9 +37,12 @@ def read_manifest(target: Target) -> Manifest | None:
 
 def compare(target: Target, files: Mapping[str, bytes], force: bool = False) -> list[Difference]:
     owned = _owned(target, force)
+    leftovers = sorted(filter(target.holds_file, owned.keys() - files.keys()))
+    is_vacated = _vacated(target, leftovers)
     differences = []
-    for path in (*sorted(owned.keys() - files.keys()), *files):
-        present, wanted = target.read(path), files.get(path)
+    for path in (*leftovers, *files):
+        wanted = files.get(path)
+        present = None if leftovers and path in files and is_vacated(path) else target.read(path)
         if present == wanted or (present and canonical(present) == wanted):
             continue
         state: State
@@ -56,15 +61,15 @@ def compare(target: Target, files: Mapping[str, bytes], force: bool = False) -> 
 
 
 def strays(target: Target, files: Mapping[str, bytes]) -> list[str]:
-    """Pages among the rules that no build wrote. An agent would take them for rules."""
-    layers = {path.rpartition("/")[0] for path in files if path.split("/")[1:2] in ([layout.CONTRACTS], [layout.RULES])}
-    present = (
-        f"{layer}/{name}"
-        for layer in layers
-        if (target.root / layer).is_dir()
-        for name in os.listdir(target.root / layer)
-    )
-    return sorted(path for path in present if path.endswith(".md") and path not in files)
+    """Rule pages and indexes that the build does not hold. An agent would follow them all the same."""
+    routed = {path.partition("/")[0] for path in files if path.partition("/")[2] == layout.INDEX}
+
+    def found(pattern: str) -> list[str]:
+        return [portable_name(file.relative_to(target.root).as_posix()) for file in target.root.glob(pattern)]
+
+    pages = found(f"*/{layout.CONTRACTS}/*.md") + found(f"*/{layout.RULES}/*.md")
+    present = [page for page in pages if page.partition("/")[0] in routed] + found(f"*/{layout.INDEX}")
+    return sorted(path for path in present if path not in files)
 
 
 def update(target: Target, files: Mapping[str, bytes], force: bool = False) -> list[Change]:
@@ -95,6 +100,24 @@ def _refuse_to_lose_work(target: Target, differences: list[Difference], force: b
             hint = "Make the change in the source, then build with --force."
             report.error("edited-output", at, "this generated file was edited by hand", hint)
     report.raise_errors()
+
+
+def _vacated(target: Target, leftovers: list[str]) -> Callable[[str], bool]:
+    """Whether what stands at a path goes with the leftovers.
+
+    That is so when a file becomes a folder or the reverse, and when a name changes only in letter
+    case on a system that ignores case.
+    """
+    files = set(leftovers)
+    folders = {str(folder) for path in leftovers for folder in PurePosixPath(path).parents}
+    by_case = {path.casefold(): path for path in leftovers}
+
+    def is_vacated(path: str) -> bool:
+        if twin := by_case.get(path.casefold()):
+            return target.is_same_file(path, twin)
+        return path in folders or not files.isdisjoint(map(str, PurePosixPath(path).parents))
+
+    return is_vacated
 
 
 def _journal(target: Target) -> dict[str, list[str]]:

@@ -31,6 +31,12 @@ class Target:
     def at(self, path: str) -> Position:
         return Position((self.root / path).as_posix())
 
+    def holds_file(self, path: str) -> bool:
+        return os.path.isfile(self._join(path))
+
+    def is_same_file(self, path: str, other: str) -> bool:
+        return self.holds_file(path) and os.path.samefile(self._join(path), self._join(other))
+
     def read(self, path: str) -> bytes | None:
         file = self._locate(path)
         if os.path.isfile(file):
@@ -91,12 +97,15 @@ class Target:
         file.unlink(missing_ok=True)
         with suppress(OSError):  # stops at the first folder that still holds something
             for folder in Path(path).parents[:-1]:
-                (self.root / folder).rmdir()
+                os.rmdir(self._join(folder.as_posix()))
 
-    def _locate(self, path: str) -> str:
+    def _join(self, path: str) -> str:
         if "\\" in path or "\0" in path or os.path.splitdrive(path)[0] or {"", ".", ".."} & {*path.split("/")}:
             raise failure("outside-target", Position(self.root.as_posix()), f"the path `{path}` leaves this folder")
-        file = os.path.join(self.root, path)
+        return os.path.join(self.root, os.fsdecode(path.encode()))  # names are UTF-8 whatever the locale
+
+    def _locate(self, path: str) -> str:
+        file = self._join(path)
         if os.path.islink(file):
             raise failure("outside-target", self.at(path), "a symlink stands where rulefold writes", "Remove it.")
         if (folder := path.rpartition("/")[0]) not in self._plain_folders:

@@ -24,6 +24,9 @@ _WHOLLY_QUOTED = re.compile(rf"(?:{_QUOTED})(?:\s+#.*)?", re.DOTALL)
 _BLOCK_SCALAR = re.compile(r"[|>][-+\d]{0,2}(?:\s+#.*)?")
 _COMMENT = re.compile(r"(?:^|\s)#.*", re.MULTILINE)
 _FLOW = re.compile(r"(?:\[.*\]|\{\s*[\"'\w-]+\s*:.*\}|\{\})(?:\s+#[^\n]*)?|\[[^]]*", re.DOTALL)
+_NESTED_FLOW = re.compile(r"""\[\s*(?:\[|\{\s*["'\w-]+\s*:)""")
+_QUOTED_ITEM = re.compile(rf"(?:^|,)\s*+({_QUOTED})\s*+(?=,|$)")
+_QUOTED_OR_COMMENT = re.compile(rf"((?<!\w)(?:{_QUOTED}))|\s#.*")
 _ANCHOR = re.compile(r"&([\w-]+)(?:\s+|$)")
 
 
@@ -95,10 +98,10 @@ class _Quoter:
         if _WHOLLY_QUOTED.fullmatch(value) or (value[0] == "*" and value[1:] in self.anchors):
             return None
         if _FLOW.fullmatch(value) and not (prose and re.match(r"\[[^]]*\].*\w", value.replace("#", "\n"))):
-            items = split_outside_braces(_COMMENT.sub("", value).strip()[1:-1])
-            is_bare = value[0] == "[" and value.count("]") and not re.match(r"\[\s*[\[\"'{]", value)
+            items = _flow_items(value)
+            is_flat_list = value[0] == "[" and "]" in value and not _NESTED_FLOW.match(value)
             has_alias = any(item[0] == "*" and item[1:] in self.anchors for item in items)
-            if is_bare and not has_alias:
+            if is_flat_list and not has_alias:
                 return f"[{', '.join(self._quoted(item, True) or item for item in items)}]"
             return None
         if not prose:
@@ -106,6 +109,12 @@ class _Quoter:
             if value.lower() in ("true", "false", "null", "~"):
                 return None
         return json.dumps(" ".join(part.strip() for part in value.split("\n") if part), ensure_ascii=False)
+
+
+def _flow_items(value: str) -> list[str]:
+    """The items of `[a, "b, c"]`. Commas and `#` inside quotes are text."""
+    parts = _QUOTED_ITEM.split(_QUOTED_OR_COMMENT.sub(r"\1", value).strip()[1:-1])
+    return [item for index, part in enumerate(parts) for item in ([part] if index % 2 else split_outside_braces(part))]
 
 
 def _indent(line: str) -> int:

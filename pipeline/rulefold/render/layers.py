@@ -1,6 +1,7 @@
 """Every output file of every skill."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 
 from rulefold import layout
@@ -21,6 +22,8 @@ from rulefold.sources import is_markdown
 from rulefold.text import as_text, canonical
 
 _REMOVABLE = (Role.LABEL, Role.REFERENCE, Role.DIRECTIVE, Role.EXAMPLE, Role.LONG_CODE)
+# YAML forbids these characters unescaped, and some readers end the frontmatter at a `---` inside a value.
+_UNSAFE_IN_HEADER = re.compile(r"[\x7f-\x9f\ufeff\ufffe\uffff]|(?<=--)-")
 
 
 def render_layers(
@@ -112,8 +115,10 @@ def _carried_page(skill: Skill, source: str, path: str, linker: Linker) -> str |
 
 
 def _header(skill: Skill) -> str:
-    # Some readers end the frontmatter at the first `---`, even inside a value.
     values = {"description": skill.description, **skill.header}
-    quoted = {key: json.dumps(text, ensure_ascii=False).replace("---", "--\\x2d") for key, text in values.items()}
     name = dump_fields({"name": skill.name}).strip()
-    return "\n".join(["---", name, *(f"{key}: {text}" for key, text in quoted.items()), "---"])
+    return "\n".join(["---", name, *(f"{key}: {_quoted(text)}" for key, text in values.items()), "---"])
+
+
+def _quoted(text: str) -> str:
+    return _UNSAFE_IN_HEADER.sub(lambda char: f"\\u{ord(char[0]):04x}", json.dumps(text, ensure_ascii=False))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -11,7 +12,7 @@ from rulefold.diagnostics import Report
 from rulefold.model import Document, Link, Skill
 from rulefold.parse.rule import rule_id_of
 from rulefold.sources import HANDBOOK_NAMES, RULE_FOLDERS, is_markdown
-from rulefold.text import encode_link, is_external
+from rulefold.text import encode_link, is_external, slug
 
 _CARRIED = "files"
 # An agent would load a carried file of one of these names unasked, or take it for another skill.
@@ -66,14 +67,14 @@ class Linker:
         if not path or is_external(path):
             return None
 
-        path, fragment = unquote(path.partition("?")[0]), unquote(fragment)
+        path, fragment = unicodedata.normalize("NFC", unquote(path.partition("?")[0])), unquote(fragment)
         within = posixpath.normpath(posixpath.join(skill, posixpath.dirname(document.path), path))
         # Authors also write paths from the skill's folder.
         for candidate in (within, posixpath.normpath(f"{skill}/{path}")):
-            owner, _, file = candidate.partition("/")
+            owner, file = _split(candidate)
             if owner in self.skills and (target := self._file(owner, file, fragment)):
                 return target
-        owner = within.partition("/")[0]
+        owner, _ = _split(within)
         if is_markdown(path) and (rule_id := self._ids.get(owner, {}).get(rule_id_of(path).casefold())):
             return Target(owner, rule_id, fragment=fragment)  # the rule moved, or got an order number
 
@@ -90,11 +91,19 @@ class Linker:
         if file.lower() in (*HANDBOOK_NAMES, self.handbook_name.lower()):
             rule_id = self._ids[owner].get(fragment.casefold(), "")
             return Target(owner, rule_id) if rule_id else Target(owner, file=self.handbook_name, fragment=fragment)
+        if fragment and skill.guide and file == skill.guide.path:
+            return Target(owner, file=layout.GUIDE, fragment=fragment)
         if file in (layout.ROUTER, layout.INDEX, "") or file in RULE_FOLDERS:
             return Target(owner, file=layout.RULES if file in RULE_FOLDERS else file or layout.ROUTER)
         if file in skill.files:
             return Target(owner, file=self.carried.setdefault((owner, file), _carried_path(file)), fragment=fragment)
         return None
+
+
+def _split(path: str) -> tuple[str, str]:
+    """The skill, by the name that it is built under, and the path within it."""
+    folder, _, file = path.partition("/")
+    return slug(folder, len(folder) + 1), file
 
 
 def _carried_path(file: str) -> str:
