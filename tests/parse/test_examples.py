@@ -92,7 +92,9 @@ def test_a_marker_stands_for_an_example_that_the_prose_speaks_of(contract, block
     assert contract(*blocks) == page(*expected)
 
 
-@pytest.mark.parametrize("comment", ["// BAD", "# wrong: leaks", "// ✅", "-- Good", "/* bad */", "<!-- ❌ -->", "Yes:"])
+@pytest.mark.parametrize(
+    "comment", ["// BAD", "# wrong: leaks", "// ✅", "-- Good", "/* bad */", "<!-- ❌ -->", "Yes:"]
+)
 def test_a_verdict_in_a_comment_marks_an_example(contract, comment):
     assert contract("Close it.", f"```\n{comment}\nf()\n```") == "Close it."
 
@@ -124,7 +126,9 @@ def test_long_unlabelled_code_leaves_a_link(contract):
     assert contract("Run:", LONG) == "Run:\n\n[11 lines of py in the full rule](../rules/close.md)"
 
 
-@pytest.mark.parametrize("code", ["~~~py\nleak()\n~~~", "    leak()", "<pre>\nleak()\n</pre>", "> ```\n> leak()\n> ```"])
+@pytest.mark.parametrize(
+    "code", ["~~~py\nleak()\n~~~", "    leak()", "<pre>\nleak()\n</pre>", "> ```\n> leak()\n> ```"]
+)
 def test_every_form_of_code_can_be_an_example(contract, code):
     assert contract("Close it.", "**Incorrect:**", code) == "Close it."
 

@@ -4,9 +4,7 @@ import yaml
 from rulefold import limits
 
 RULE = "skills/io/rules/close.md"
-CLEAN = (
-    "---\ntitle: Close it\nimpact: HIGH\ntags: io, cleanup\n---\n\nRelease it.\n\n**Correct:**\n\n```py\nf()\n```\n"
-)
+CLEAN = "---\ntitle: Close it\nimpact: HIGH\ntags: io, cleanup\n---\n\nRelease it.\n\n**Correct:**\n\n```py\nf()\n```\n"
 
 
 @pytest.mark.parametrize("text", ["Use when: editing", "A --- B", 'Say "no" # always', "word " * 200 + "end"])

@@ -77,7 +77,9 @@ def test_a_diagnostic_points_into_the_handbook(project):
 
 
 def test_numbered_list_items_become_rules(project, routed):
-    item = '<a name="io--{0}"></a>\n- [1.{1}](#io--{0}) Always {0}.\n\n  > Why? It is safe.\n\n  ```js\n  // bad\n  ```\n'
+    item = (
+        '<a name="io--{0}"></a>\n- [1.{1}](#io--{0}) Always {0}.\n\n  > Why? It is safe.\n\n  ```js\n  // bad\n  ```\n'
+    )
     items = [item.format(verb, number) for number, verb in enumerate(("close", "flush", "lock"), 1)]
     project.write("skills/io/HANDBOOK.md", "\n".join(["# Guide\n\n## Files\n", *items]))
     assert list(routed()) == ["io-close", "io-flush", "io-lock"]

@@ -28,6 +28,7 @@ _NESTED_FLOW = re.compile(r"""\[\s*(?:\[|\{\s*["'\w-]+\s*:)""")
 _QUOTED_ITEM = re.compile(rf"(?:^|,)\s*+({_QUOTED})\s*+(?=,|$)")
 _QUOTED_OR_COMMENT = re.compile(rf"((?<!\w)(?:{_QUOTED}))|\s#.*")
 _ANCHOR = re.compile(r"&([\w-]+)(?:\s+|$)")
+_TOO_DEEP = f"the YAML nests more than {limits.YAML_DEPTH} levels"
 
 
 def load_mapping(
@@ -43,6 +44,8 @@ def load_mapping(
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         where = Position(at.file, at.line + (mark.line if mark else 0))
         problem = getattr(error, "problem", None) or getattr(error, "reason", error)
+        if "nesting depth" in str(problem):  # libyaml looks ahead, and may meet its own limit before ours
+            raise failure("too-deep", where, _TOO_DEEP) from None
         raise failure("bad-frontmatter", where, f"the frontmatter is not valid YAML: {problem}") from None
 
 
@@ -141,7 +144,7 @@ class _Builder:
         before = self.size
         value: Any
         if depth > limits.YAML_DEPTH:
-            raise self._refuse("too-deep", event, f"the YAML nests more than {limits.YAML_DEPTH} levels")
+            raise self._refuse("too-deep", event, _TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchored:
                 raise self._refuse("bad-frontmatter", event, f"`*{event.anchor}` is no known alias; quote it")
