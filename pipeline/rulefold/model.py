@@ -98,6 +98,7 @@ class Rule:
     requires_selected: tuple[str, ...]
     review_with: tuple[str, ...]
     required_on_completion: bool
+    read_in_full: bool
     tags: tuple[str, ...]
     paths: tuple[str, ...]
     fields: Fields

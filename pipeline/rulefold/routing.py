@@ -63,7 +63,7 @@ def _entry(skill: Skill, rule: Rule, code: str, settings: Settings) -> Entry:
         impact=rule.impact,
         applies_when=rule.applies_when or rule.title,
         section=rule.section,
-        read_in_full=rule.impact.at_least(settings.expand_level),
+        read_in_full=rule.read_in_full or rule.impact.at_least(settings.expand_level),
         required_on_completion=rule.required_on_completion,
         requires_selected=refs(rule.requires_selected),
         review_with=refs(rule.review_with),

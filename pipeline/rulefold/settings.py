@@ -11,6 +11,7 @@ from rulefold.impact import Impact
 FILE_NAME = "rulefold.toml"
 
 Tokenizer = Literal["embedded", "tiktoken"]
+Level = Literal["error", "warning", "note", "off"]
 Count = Annotated[int, Meta(ge=0)]
 Percent = Annotated[float, Meta(le=100)]
 
@@ -43,7 +44,7 @@ class Audit(Table, frozen=True):
 
 
 class Lint(Table, frozen=True):
-    levels: dict[str, Literal["error", "warning", "note", "off"]] = {}
+    levels: dict[str, Level] = {}
     condition_chars: Count = 160
     router_tokens: Count = 600
     contract_tokens: Count = 1_500

@@ -37,6 +37,10 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".mdc", ".markdown"))
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _CLUTTER
+
+
 def portable_name(name: str) -> str:
     """A name from the system as UTF-8 whatever the locale, and composed, which on macOS it is not."""
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="surrogateescape"))
@@ -117,7 +121,7 @@ def _walk(root: Path, skip: Path | None, report: Report) -> Iterator[tuple[str, 
             message = f"folders pass the limit of {limits.FOLDER_DEPTH} levels or {limits.SOURCE_FILES:,} in all"
             raise failure("too-deep", at(prefix), message)
         for entry in list(os.scandir(folder)):
-            if entry.name.startswith(".") or entry.name in _CLUTTER:
+            if is_hidden(entry.name):
                 continue
             path = prefix + portable_name(entry.name)
             if _NOT_PORTABLE.search(path):

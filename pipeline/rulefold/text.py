@@ -3,6 +3,8 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import groupby
 
 from rulefold.diagnostics import Position, failure
 
@@ -54,6 +56,12 @@ def slug(text: str, max_chars: int = 60) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def runs(numbers: Iterable[int]) -> list[list[int]]:
+    """Rising numbers, grouped where they follow one another."""
+    groups = groupby(enumerate(numbers), lambda item: item[1] - item[0])
+    return [[number for _, number in group] for _, group in groups]
 
 
 def is_external(destination: str) -> bool:

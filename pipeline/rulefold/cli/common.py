@@ -8,6 +8,7 @@ from typing import Any, get_args
 import click
 from msgspec.structs import replace
 
+from rulefold.cli import annotations
 from rulefold.diagnostics import Diagnostic, RulefoldError
 from rulefold.formats import dump_json
 from rulefold.impact import LEVELS, Impact
@@ -75,6 +76,8 @@ def finish(output: str, diagnostics: Sequence[Diagnostic] = (), text: str = "", 
     ok = all(found.severity != "error" for found in diagnostics)
     if output == "json":
         click.echo(dump_json({"ok": ok, "diagnostics": diagnostics, **data}), nl=False)
+    elif output in ("sarif", "github"):
+        click.echo(getattr(annotations, output)(diagnostics), nl=False)
     else:
         for found in diagnostics:
             click.echo(str(found), err=True)

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from rulefold.diagnostics import Position, failure
+from rulefold.diagnostics import Position, Report, failure
+from rulefold.text import canonical
 
 LOCK = ".rulefold-lock"
 STAGING = ".rulefold-staging"
@@ -121,3 +122,16 @@ def write_files(root: Path, files: Mapping[str, bytes]) -> None:
     with target.locked():
         changes = [Change(path, target.read(path), data) for path, data in files.items()]
         target.apply([change for change in changes if change.before != change.after])
+
+
+def create_files(root: Path, files: Mapping[str, bytes]) -> None:
+    """Write new sources, all or none. One that is already there, and differs, is the user's."""
+    target, report = Target(root), Report()
+    with target.locked():
+        present = {path: target.read(path) for path in files}
+        for path, data in present.items():
+            if data is not None and canonical(data) != canonical(files[path]):
+                hint = "Move it, or choose another folder."
+                report.error("not-ours", target.at(path), "this file exists, and would be overwritten", hint)
+        report.raise_errors()
+        target.apply([Change(path, None, data) for path, data in files.items() if present[path] is None])

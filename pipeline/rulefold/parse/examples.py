@@ -36,6 +36,15 @@ def classify(document: Document, examples: Examples) -> tuple[Document, tuple[Ro
     return replace(document, blocks=blocks), tuple(roles)
 
 
+def verdicts(document: Document, roles: Sequence[Role], examples: Examples) -> Iterator[str]:
+    """For each block: "bad" or "good" if it is an example under such a label, else nothing."""
+    current = ""
+    for block, role in zip(document.blocks, roles, strict=True):
+        label = vocabulary(examples).label(block)
+        current = label.verdict if label else "" if block.kind == "heading" else current
+        yield current if role is Role.EXAMPLE and current != "neutral" else ""
+
+
 def _with_labels_apart(blocks: Sequence[Block], words: Vocabulary) -> Iterator[Block]:
     for block, following in zip(blocks, (*blocks[1:], None), strict=False):
         above, newline, last = block.text.rpartition("\n")

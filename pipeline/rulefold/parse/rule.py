@@ -21,6 +21,7 @@ _KEYS = (
     *("title", "impact", "impactDescription", "tags", "section", "description", "appliesWhen"),
     *("requiresSelected", "reviewWith", "requiredOnCompletion"),
     *("paths", "alwaysApply", "load", "agents", "intent", "route", "guard", "retired"),
+    *("readInFull", "lintIgnore", "importedFrom"),
 )
 SPELLINGS = {key: key for key in _KEYS} | {"globs": "paths", "applyTo": "paths", "applicable_agents": "agents"}
 _ORDER_NUMBER = re.compile(r"^(?:\d{1,3}[-_. ]+)+(?=.)")
@@ -61,6 +62,7 @@ def parse_rule(
         requires_selected=list_field(fields, "requiresSelected"),
         review_with=list_field(fields, "reviewWith"),
         required_on_completion=flag_field(fields, "requiredOnCompletion"),
+        read_in_full=flag_field(fields, "readInFull"),
         tags=list_field(fields, "tags"),
         paths=list_field(fields, "paths"),
         fields=fields,

@@ -36,7 +36,7 @@ class Split:
     """Files beside the handbook that it links to."""
     review_candidates: dict[str, list[str]]
     """The rules that each rule links to."""
-    block_counts: dict[str, int]
+    block_counts: Counter[str]
     """Where the source's blocks went."""
     dropped: list[tuple[Position, str, str]]
     """Position, reason and text."""
@@ -105,7 +105,7 @@ class _Splitter:
             if text := "\n\n".join(text.strip("\n") for text in texts if text.strip()):
                 yield f"rules/{name}", (text + "\n", self.document.position(closing_line * (name == "_closing.md")))
 
-    def block_counts(self) -> dict[str, int]:
+    def block_counts(self) -> Counter[str]:
         dropped = {block for block, _ in self.dropped}
         return Counter("dropped" if b in dropped else part.kind for part in self.parts for b in self.held[part])
 

@@ -1,0 +1,36 @@
+"""What the audit reports."""
+
+import hashlib
+
+from rulefold.audit.statements import normalise
+from rulefold.catalog import Record
+from rulefold.diagnostics import Diagnostic, Position
+from rulefold.text import one_line
+
+
+class Passage(Record, frozen=True):
+    file: str
+    line: int
+    text: str
+
+
+class Finding(Record, frozen=True):
+    id: str
+    """Depends on the texts alone, so an accepted change stays accepted when it moves, and only that change."""
+    kind: str
+    message: str
+    old: Passage
+    new: Passage
+    """For something that is gone, the place where it was, with no text."""
+
+    def diagnostic(self) -> Diagnostic:
+        sides = "".join(
+            f"\n  {name} {side.file}:{side.line}: {one_line(side.text) or '(gone)'}"
+            for name, side in (("old", self.old), ("new", self.new))
+        )
+        return Diagnostic(self.kind, "error", self.new.file, self.new.line, f"{self.message} [{self.id}]{sides}")
+
+
+def finding(kind: str, message: str, old: tuple[Position, str], new: tuple[Position, str]) -> Finding:
+    digest = hashlib.sha256("\0".join([kind, normalise(old[1]), normalise(new[1])]).encode()).hexdigest()
+    return Finding(digest[:12], kind, message, Passage(*old[0], old[1]), Passage(*new[0], new[1]))

@@ -1,0 +1,1 @@
+"""Authoring checks: what builds, but would serve an agent badly."""
