@@ -11,7 +11,8 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _vocabulary(tmp_path_factory):
+def _caches(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     if "TIKTOKEN_CACHE_DIR" not in os.environ:
         os.environ["TIKTOKEN_CACHE_DIR"] = str(tmp_path_factory.mktemp("tiktoken"))
         unpack(Path(os.environ["TIKTOKEN_CACHE_DIR"]))
@@ -24,7 +25,8 @@ def project(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
     monkeypatch.chdir(tmp_path / "project")
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    for name in ("XDG_CACHE_HOME", "XDG_STATE_HOME", "RULEFOLD_TOKEN", "RULEFOLD_LOG"):
+        monkeypatch.delenv(name, raising=False)
     return Project(tmp_path / "project")
 
 

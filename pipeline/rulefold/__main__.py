@@ -1,7 +1,17 @@
-def main() -> None:
-    from rulefold.cli import cli
+import sys
 
-    cli(prog_name="rulefold")
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    # The hook runs on every tool call: it has no time to load click, and must never exit with a usage error.
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & {*arguments}:
+        from rulefold.hooks.main import run
+
+        run(arguments[-1].removeprefix("--agent="))
+    else:
+        from rulefold.cli import cli
+
+        cli(prog_name="rulefold")
 
 
 if __name__ == "__main__":

@@ -3,18 +3,16 @@
 import difflib
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from rulefold.compiler import Build, compile_skills
-from rulefold.diagnostics import Diagnostic, Position, Report, RulefoldError, failure
+from rulefold.diagnostics import Diagnostic, Position, Report, failure
 from rulefold.disk import outputs
 from rulefold.disk.writer import Change, Target
+from rulefold.manifest import layer_sizes
 from rulefold.settings import Settings, load_settings
-from rulefold.sources import read_skills
+from rulefold.stamps import Outcome, Stamp
 from rulefold.text import as_text, canonical, plural
 
 _DIFF_LINES = 12
@@ -29,24 +27,28 @@ _MESSAGES = {
 
 
 def compile_project(settings: Settings) -> Build:
-    skills, out = Path(settings.skills), Path(settings.out)
-    if skills.resolve().is_relative_to(out.resolve()):
-        raise failure("bad-folders", Position(settings.out), "the output folder holds the sources; choose another")
-    return compile_skills(read_skills(skills, out), settings)
+    return compile_skills(Stamp(settings).sources, settings)
 
 
-def as_last_built(settings: Settings) -> Settings:
-    """Without an expand level of its own, a command that reads a build takes that build's."""
-    with suppress(RulefoldError):  # a damaged manifest is reported when files are compared
-        if not settings.expand and (manifest := outputs.read_manifest(Target(Path(settings.out)))):
-            return replace(settings, expand=manifest.expand)
-    return settings
+def build_project(stamp: Stamp, force: bool = False) -> tuple[Outcome, list[Change]]:
+    build = compile_skills(stamp.sources, stamp.settings)
+    changes = outputs.update(Target(Path(stamp.settings.out)), build.files, force)
+    return _stamped(stamp, build), changes
+
+
+def _stamped(stamp: Stamp, build: Build) -> Outcome:
+    layers = layer_sizes(build.manifest, build.catalog)
+    outcome = Outcome(len(build.catalog.rules), len(build.skills), len(build.files), layers, build.diagnostics)
+    stamp.write(outcome, build.files)
+    return outcome
 
 
 def check_project(settings: Settings) -> tuple[Build, tuple[Diagnostic, ...]]:
     """The build that the sources give, and each way in which the output folder differs from it."""
-    settings = as_last_built(settings)
-    build = compile_project(settings)
+    settings = outputs.as_last_built(settings)
+    stamp = Stamp(settings)
+    build = compile_skills(stamp.sources, settings)
+    _stamped(stamp, build)
     target = Target(Path(settings.out))
     differences = outputs.compare(target, build.files)
     repair = repair_command(settings, force=any(found.state == "edited" for found in differences))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rulefold import layout
 from rulefold.catalog import Catalog
+from rulefold.check.delivery import check_delivery
 from rulefold.check.edges import check_edges
 from rulefold.diagnostics import Diagnostic, Report
 from rulefold.formats import dump_json
@@ -12,6 +13,7 @@ from rulefold.manifest import Manifest, pin
 from rulefold.model import Skill
 from rulefold.parse.skill import parse_skills
 from rulefold.render.layers import render_layers
+from rulefold.render.nesting import with_nested_indexes
 from rulefold.routing import route
 from rulefold.settings import Settings
 from rulefold.sources import SkillFolder
@@ -32,9 +34,10 @@ def compile_skills(folders: Sequence[SkillFolder], settings: Settings) -> Build:
     report = Report()
     skills = parse_skills(folders, settings.examples, report)
     check_edges(skills, report)
+    check_delivery(skills, settings, report)
     report.raise_errors()
 
-    catalog = route(skills, settings)
+    catalog = with_nested_indexes(skills, route(skills, settings), settings)
     files, sources = render_layers(skills, catalog, settings, report)
     report.raise_errors()
 

@@ -72,5 +72,5 @@ class RuleGraph:
 
 def reachable_skills(companions: dict[str, list[str]]) -> dict[str, set[str]]:
     """For each skill, those that its companions of either mode lead to, directly or not."""
-    graph: nx.DiGraph[str] = nx.DiGraph(companions)
+    graph: nx.Graph[str] = nx.from_dict_of_lists({**companions}, nx.DiGraph)
     return {name: set(nx.descendants(graph, name)) for name in companions}

@@ -12,8 +12,13 @@ class Impact(StrEnum):
     LOW_MEDIUM = "LOW-MEDIUM"
     LOW = "LOW"
 
+    @property
+    def rank(self) -> int:
+        """0 is the highest."""
+        return LEVELS.index(self)
+
     def at_least(self, level: "Impact") -> bool:
-        return LEVELS.index(self) <= LEVELS.index(level)
+        return self.rank <= level.rank
 
     @classmethod
     def _missing_(cls, value: object) -> "Impact | None":

@@ -11,6 +11,9 @@ YAML_DEPTH = 16
 YAML_EXPANDED_CHARS = 256 << 10
 MARKDOWN_DEPTH = 64
 
+# Codex cuts the middle out of a longer file.
+READ_BYTES = 38_000
+
 # From the Agent Skills specification.
 SKILL_NAME_CHARS = 64
 DESCRIPTION_CHARS = 1024

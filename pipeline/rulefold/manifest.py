@@ -69,6 +69,7 @@ def layer_sizes(manifest: Manifest, catalog: Catalog) -> list[LayerSize]:
     names = {
         layout.ROUTER: "routers",
         layout.INDEX: "indexes",
+        layout.INDEXES: "indexes",
         layout.CONTRACTS: "contracts",
         layout.RULES: "full rules",
     }

@@ -88,6 +88,34 @@ class Section:
     notes: Document | None = None
 
 
+Load = Literal["skill", "always", "lazy", "never"]
+Subject = Literal["command", "path", "prompt"]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    load: Mapping[str, Load]
+    """For every agent."""
+    paths: tuple[str, ...] = ()
+    intent: tuple[str, ...] = ()
+    sections: Mapping[str, str] = field(default_factory=dict)
+    """By agent: the heading that the rule is inlined under."""
+    route: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Guard:
+    subject: Subject
+    tools: tuple[str, ...]
+    pattern: str
+    literal: str
+    """Text that every match holds."""
+    action: Literal["deny", "remind"]
+    message: str
+    matches: tuple[str, ...]
+    passes: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Rule:
     id: str
@@ -101,6 +129,9 @@ class Rule:
     read_in_full: bool
     tags: tuple[str, ...]
     paths: tuple[str, ...]
+    """Its own; `delivery` has its skill's as the default."""
+    delivery: Delivery
+    guards: tuple[Guard, ...]
     fields: Fields
     body: Document
     roles: tuple[Role, ...]
@@ -114,7 +145,7 @@ class Skill:
     title: str
     description: str
     scope: str
-    paths: tuple[str, ...]
+    delivery: Delivery
     companions: tuple[Companion, ...]
     metadata: Fields
     header: Mapping[str, Any]

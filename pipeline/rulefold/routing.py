@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 from msgspec.structs import replace
 
+from rulefold import limits
 from rulefold.catalog import Catalog, Entry, SkillRouting
 from rulefold.check.edges import full_ref
 from rulefold.model import Rule, Skill
@@ -38,7 +39,7 @@ def route(skills: Sequence[Skill], settings: Settings) -> Catalog:
             handbook=settings.handbook_name,
             rules=tuple(entries[skill.name]),
             scope=skill.scope,
-            paths=skill.paths,
+            paths=skill.delivery.paths,
             companions=skill.companions,
         )
         for skill in routed
@@ -63,13 +64,19 @@ def _entry(skill: Skill, rule: Rule, code: str, settings: Settings) -> Entry:
         impact=rule.impact,
         applies_when=rule.applies_when or rule.title,
         section=rule.section,
-        read_in_full=rule.read_in_full or rule.impact.at_least(settings.expand_level),
+        read_in_full=(rule.read_in_full or rule.impact.at_least(settings.expand_level)) and _is_read_whole(rule),
         required_on_completion=rule.required_on_completion,
         requires_selected=refs(rule.requires_selected),
         review_with=refs(rule.review_with),
         tags=rule.tags,
         paths=rule.paths,
     )
+
+
+def _is_read_whole(rule: Rule) -> bool:
+    """A client would cut a longer rule, so its contract is read instead. The margin is for the title and links."""
+    margin = 500 + len(rule.title.encode()) + 200 * len(rule.requires_selected) + 40 * len(rule.body.links)
+    return len("\n".join(rule.body.lines).encode()) + margin <= limits.READ_BYTES
 
 
 def _digest(skill: Skill, entries: list[Entry], codes: dict[str, str]) -> str:

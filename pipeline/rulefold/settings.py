@@ -13,6 +13,7 @@ FILE_NAME = "rulefold.toml"
 Tokenizer = Literal["embedded", "tiktoken"]
 Level = Literal["error", "warning", "note", "off"]
 Count = Annotated[int, Meta(ge=0)]
+Price = Annotated[float, Meta(gt=0, le=1e6)]
 Percent = Annotated[float, Meta(le=100)]
 
 
@@ -35,6 +36,12 @@ class Measure(Table, frozen=True):
     largest_tokens: Count = 12_000
     one_load_saving: Percent = 70
     all_phases_saving: Percent = 60
+    precision: Annotated[float, Meta(gt=0, le=1)] = 0.8
+    turns: Annotated[int, Meta(ge=1)] = 20
+    input_price: Price = 3.0
+    """Dollars for a million tokens, as are the next two."""
+    cache_write_price: Price = 3.75
+    cache_read_price: Price = 0.3
 
 
 class Audit(Table, frozen=True):
@@ -50,6 +57,33 @@ class Lint(Table, frozen=True):
     contract_tokens: Count = 1_500
 
 
+class Sync(Table, frozen=True):
+    agents: tuple[str, ...] = ()
+    always_tokens: Count = 8_000
+    """The most that our own text may cost an agent at start."""
+    router_rows: Count = 50
+    """A skill with more lazy rules than this gets one row for them all."""
+    require_route: bool = False
+    command: str = "rulefold"
+    """How hooks and MCP clients start rulefold."""
+
+
+class Hooks(Table, frozen=True):
+    deny_first_write: Impact | bool = Impact.CRITICAL
+    stop_gate: bool = False
+    receipt: str = ".rulefold/receipt.json"
+    log: bool = True
+
+
+class Registry(Table, frozen=True):
+    """The token is never a setting: it comes from RULEFOLD_TOKEN."""
+
+    url: str = ""
+    workspace: str = ""
+    timeout: Annotated[float, Meta(gt=0, le=30)] = 1.0
+    """How many seconds a hook waits before it uses its local copy."""
+
+
 class Settings(Table, frozen=True):
     skills: str = "skills"
     out: str = "build"
@@ -62,6 +96,9 @@ class Settings(Table, frozen=True):
     audit: Audit = Audit()
     lint: Lint = Lint()
     measure: Measure = Measure()
+    sync: Sync = Sync()
+    hooks: Hooks = Hooks()
+    registry: Registry = Registry()
 
     @property
     def expand_level(self) -> Impact:

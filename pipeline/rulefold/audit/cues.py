@@ -11,7 +11,8 @@ from rulefold.words import UNSPACED
 _BUILT_IN = {
     "negation": (
         r"not(?! (?:only|just))|never|no(?! (?:more|less|fewer|matter))|none|nothing|nobody|neither|cannot"
-        r"|\w+n't(?! (?:only|just))|avoid(?:s|ed|ing)?|without|instead of|rather than|in place of|as opposed to|refrain from"
+        r"|\w+n't(?! (?:only|just))|avoid(?:s|ed|ing)?|without|instead of|rather than|in place of"
+        r"|as opposed to|refrain from"
         r"|(?:stay away|steer clear) (?:from|of)|forbid(?:s|den)?|prohibit(?:s|ed)?|ban(?:s|ned)?"
         r"|disallow(?:s|ed)?|discouraged?|off[- ]limits",
         r"않|지 ?[마말맙]|금지|안 ?[되된됩돼]|못 ?[하한합]|없|아[니닌님닙]"

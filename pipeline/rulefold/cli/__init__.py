@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from rulefold import progress
 from rulefold.cli import commands
 
 
@@ -27,6 +28,7 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")  # for consoles that are not UTF-8
+        progress.wanted.set(True)
         return super().main(*args, **kwargs)
 
 

@@ -2,14 +2,17 @@
 
 import functools
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, get_args
 
 import click
 from msgspec.structs import replace
 
+from rulefold.agents.known import AGENTS, agent_name
 from rulefold.cli import annotations
-from rulefold.diagnostics import Diagnostic, RulefoldError
+from rulefold.diagnostics import Diagnostic, Position, RulefoldError, failure
 from rulefold.formats import dump_json
 from rulefold.impact import LEVELS, Impact
 from rulefold.settings import Tokenizer, load_settings
@@ -31,6 +34,23 @@ _SETTING_FLAGS = {
     ),
 }
 ALL_SETTINGS = tuple(_SETTING_FLAGS)
+
+project_option = click.option(
+    "--project", "root", default=".", type=click.Path(path_type=Path), metavar="DIR", help="The project. [default: .]"
+)
+
+
+def _agent_names(_context: click.Context, _option: click.Parameter, written: tuple[str, ...]) -> tuple[str, ...]:
+    names = [name for item in written for name in (AGENTS if item.lower() == "all" else item.split(","))]
+    try:
+        return tuple(agent_name(name, Position("")) for name in names)
+    except RulefoldError as error:
+        raise click.BadParameter(error.diagnostics[0].message) from None
+
+
+agents_option = click.option(
+    "--agent", "agents", multiple=True, callback=_agent_names, metavar="NAME", help=f"{', '.join(AGENTS)}. Repeatable."
+)
 
 
 def with_settings(*flags: str) -> Callable[[Command], Command]:
@@ -69,6 +89,15 @@ def reporting(*other_formats: str) -> Callable[[Command], Command]:
         return run
 
     return decorate
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        hint = f"Install rulefold with its `{extra}` extra: rulefold[{extra}]."
+        raise failure("missing-extra", Position("rulefold"), f"this command needs `{error.name}`", hint) from None
 
 
 def finish(output: str, diagnostics: Sequence[Diagnostic] = (), text: str = "", **data: object) -> None:

@@ -3,15 +3,19 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Literal
+
+from msgspec.structs import replace
 
 from rulefold import layout
 from rulefold.diagnostics import Report, RulefoldError, failure
 from rulefold.disk.writer import LOCK, STAGING, Change, Target
 from rulefold.formats import dump_json, load_json
 from rulefold.manifest import Manifest, load_manifest
+from rulefold.settings import Settings
 from rulefold.sources import portable_name
 from rulefold.text import canonical, sha256
 
@@ -33,6 +37,14 @@ def read_manifest(target: Target) -> Manifest | None:
     data = target.read(layout.MANIFEST)
     file = target.at(layout.MANIFEST).file
     return load_manifest(data, file) if data and _MANIFEST_MARK in data else None
+
+
+def as_last_built(settings: Settings) -> Settings:
+    """Without an expand level of its own, a command that reads a build takes that build's."""
+    with suppress(RulefoldError):  # a damaged manifest is reported when files are compared
+        if not settings.expand and (manifest := read_manifest(Target(Path(settings.out)))):
+            return replace(settings, expand=manifest.expand)
+    return settings
 
 
 def compare(target: Target, files: Mapping[str, bytes], force: bool = False) -> list[Difference]:

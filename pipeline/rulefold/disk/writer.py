@@ -86,6 +86,10 @@ class Target:
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
+    def make_folders(self, paths: Sequence[str]) -> None:
+        for path in paths:
+            os.makedirs(self._locate(path), exist_ok=True)
+
     def _put(self, path: str, staged: Path | None, present: bytes | None) -> None:
         file = Path(self._locate(path))
         if staged:

@@ -32,7 +32,7 @@ def levels_with(chosen: Mapping[str, Level], strict: bool) -> dict[str, Level]:
     for code in chosen:
         if code not in DEFAULTS:
             raise failure("bad-value", Position(FILE_NAME), f"`{code}` is no lint code{did_you_mean(code, DEFAULTS)}")
-    return {code: "error" if strict and level == "warning" else level for code, level in (DEFAULTS | chosen).items()}
+    return {code: "error" if strict and level == "warning" else level for code, level in {**DEFAULTS, **chosen}.items()}
 
 
 def at_levels(found: Iterable[Diagnostic], levels: Mapping[str, Level]) -> Iterator[Diagnostic]:

@@ -1,11 +1,13 @@
 """The files that an agent reads in each phase of a task, derived from the graph."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from rulefold import layout
 from rulefold.catalog import Catalog
 from rulefold.graph import RuleGraph, Selection
+from rulefold.manifest import Manifest
 from rulefold.scenarios import Scenario
 
 
@@ -17,7 +19,8 @@ class Reads(NamedTuple):
 
 
 class Reader:
-    def __init__(self, catalog: Catalog, audit_skill: str | None) -> None:
+    def __init__(self, catalog: Catalog, audit_skill: str | None, files: Container[str]) -> None:
+        self.files = files
         self.catalog = catalog
         self.graph = RuleGraph(catalog)
         self.audit_skill = audit_skill
@@ -53,13 +56,27 @@ class Reader:
         return [f"{name}/{page}" for name in skills for page in (layout.ROUTER, self.catalog.skills[name].handbook)]
 
     def indexes(self, selection: Selection) -> list[str]:
-        return [f"{name}/{layout.INDEX}" for name in selection.skills]
+        """Of a nested index, the sections that hold a selected rule: the least that an agent would open."""
+        entries = [self.catalog.rules[ref] for ref in selection.rules]
+        return [
+            f"{name}/{file}"
+            for name in selection.skills
+            for file in (layout.INDEX, *(part.file for part in self.catalog.skills[name].parts_leading_to(entries)))
+        ]
 
     def pages(self, refs: Iterable[str], in_full: Collection[str] = ()) -> list[str]:
-        return [self.catalog.rules[ref].page(layout.RULES if ref in in_full else None) for ref in refs]
+        paths = (self.catalog.rules[ref].page(layout.RULES if ref in in_full else None) for ref in refs)
+        return [part for path in paths for part in self._parts(path)]
+
+    def _parts(self, path: str) -> Iterable[str]:
+        return takewhile(self.files.__contains__, (layout.page_part(path, number) for number in count(1)))
 
     def _fresh_context(self, entry: str, selection: Selection, in_full: Collection[str]) -> Reads:
         return Reads(
             [f"{entry}/{layout.ROUTER}", *self.indexes(selection), *self.pages(selection.rules, in_full)],
             self.handbooks(selection.skills),
         )
+
+
+def tokens_of(paths: Iterable[str], manifest: Manifest) -> int:
+    return sum(manifest.files[path].tokens for path in paths)

@@ -1,18 +1,22 @@
 """The token report and its gates. Token figures are sums of the manifest's counts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from statistics import median
 from typing import Literal
 
 from msgspec import Struct
 
 from rulefold.catalog import Catalog
+from rulefold.compiler import Build
 from rulefold.diagnostics import Position, Report, did_you_mean, failure
 from rulefold.impact import Impact
 from rulefold.manifest import LayerSize, Manifest, layer_sizes
-from rulefold.measure.reads import Reader
-from rulefold.scenarios import Scenario, ScenarioFile
-from rulefold.settings import FILE_NAME, Measure
+from rulefold.measure.other_ways import Computed, Counted, other_ways
+from rulefold.measure.reads import Reader, tokens_of
+from rulefold.scenarios import Scenario, parse_scenarios, scenario_files
+from rulefold.selection.library import Library
+from rulefold.settings import FILE_NAME, Measure, Settings
 from rulefold.text import sha256
 
 NOT_MEASURED = (
@@ -79,17 +83,23 @@ class TokenReport(Figures, frozen=True):
     layers: list[LayerSize]
     summary: Summary | None
     gates: list[Gate]
+    counted: Counted | None
+    computed: Computed | None
     tasks: list[Task]
     not_measured: tuple[str, ...]
     pins: Pins
 
 
-def measure(
-    manifest: Manifest, catalog: Catalog, scenarios: Sequence[Scenario], files: Iterable[ScenarioFile], limits: Measure
-) -> TokenReport:
-    reader = Reader(catalog, _audit_skill(catalog, limits))
-    tasks = [_task(scenario, reader, manifest) for scenario in scenarios if scenario.expected.skills]
+def measure(build: Build, settings: Settings, named: Sequence[Path], report: Report) -> TokenReport:
+    """`named` are scenario files to use instead of the project's."""
+    manifest, catalog, limits = build.manifest, build.catalog, settings.measure
+    files = scenario_files(build.skills, Path(limits.dir), named)
+    scenarios = [scenario for scenario in parse_scenarios(files, catalog, report) if scenario.expected.skills]
+    reader = Reader(catalog, _audit_skill(catalog, limits), manifest.files)
+    tasks = [_task(scenario, reader, manifest) for scenario in scenarios]
     summary = _summary(tasks, tokens_of(reader.all_handbooks(), manifest)) if tasks else None
+    library = Library(catalog, build.files.get)
+    counted, computed = other_ways(library, manifest, reader, scenarios, settings) if tasks else (None, None)
     return TokenReport(
         format=1,
         generator="rulefold",
@@ -98,6 +108,8 @@ def measure(
         layers=layer_sizes(manifest, catalog),
         summary=summary,
         gates=_gates(summary, limits) if summary else [],
+        counted=counted,
+        computed=computed,
         tasks=tasks,
         not_measured=NOT_MEASURED,
         pins=Pins(
@@ -112,10 +124,6 @@ def check_gates(measured: TokenReport, at: Position, report: Report) -> None:
         if not gate.passed:
             message = f"{gate.name} is {gate.show(gate.value)}; the gate is {gate.bound} {gate.show(gate.limit)}"
             report.error("failed-gate", at, message)
-
-
-def tokens_of(paths: Iterable[str], manifest: Manifest) -> int:
-    return sum(manifest.files[path].tokens for path in paths)
 
 
 def saving(tokens: float, baseline: float) -> float:

@@ -36,11 +36,19 @@ def read_fields(lines: list[str], at: Position) -> Fields:
     return Fields(at, *load_mapping(lines, at, lambda key: key.lower() in _PROSE_KEYS))
 
 
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    def represent_text(self, text: str) -> Any:
+        # Our reader, unlike YAML, takes any Unicode space for a space.
+        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if re.search(r"[^\S ]", text) else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
 def dump_fields(values: Mapping[str, Any]) -> str:
     """Valid YAML that reads back the same, with no value wrapped."""
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     width = min(sys.maxsize, 2**31 - 1)
-    return yaml.dump(dict(values), Dumper=dumper, allow_unicode=True, sort_keys=False, width=width) if values else ""
+    return yaml.dump(dict(values), Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=width) if values else ""
 
 
 def with_frontmatter(values: Mapping[str, Any], body: str) -> str:

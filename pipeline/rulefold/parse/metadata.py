@@ -8,11 +8,12 @@ from rulefold.catalog import Companion
 from rulefold.diagnostics import Position, Report
 from rulefold.formats import line_of, load_json
 from rulefold.model import Fields
+from rulefold.parse import delivery
 from rulefold.parse.frontmatter import bad_value, list_field, text_field, with_usual_keys
 from rulefold.text import decode, one_line, slug
 
-_KEYS = ("title", "description", "scope", "paths", "companions", "extends")
-SPELLINGS = {key: key for key in _KEYS} | {"globs": "paths", "applyTo": "paths"}
+_KEYS = ("title", "description", "scope", "companions", "extends", "retired")
+SPELLINGS = {key: key for key in _KEYS} | delivery.SPELLINGS
 _COMPANION_SHAPE = 'a list of {"skill", "mode": "required" or "conditional", "appliesWhen" if conditional}'
 
 

@@ -8,9 +8,11 @@ from dataclasses import replace
 from rulefold import limits
 from rulefold.diagnostics import Position, Report, failure
 from rulefold.impact import LEVELS, Impact, read_impact
-from rulefold.model import Document, Fields, Rule, Section
+from rulefold.model import Delivery, Document, Fields, Rule, Section
+from rulefold.parse import delivery
 from rulefold.parse.examples import classify
 from rulefold.parse.frontmatter import flag_field, list_field, split_frontmatter, text_field, with_usual_keys
+from rulefold.parse.guards import parse_guards
 from rulefold.parse.labels import vocabulary
 from rulefold.parse.markdown import parse_document, warn_of_unclosed_fences
 from rulefold.parse.sections import section_of
@@ -20,10 +22,9 @@ from rulefold.text import one_line
 _KEYS = (
     *("title", "impact", "impactDescription", "tags", "section", "description", "appliesWhen"),
     *("requiresSelected", "reviewWith", "requiredOnCompletion"),
-    *("paths", "alwaysApply", "load", "agents", "intent", "route", "guard", "retired"),
-    *("readInFull", "lintIgnore", "importedFrom"),
+    *("readInFull", "guard", "retired", "lintIgnore", "importedFrom"),
 )
-SPELLINGS = {key: key for key in _KEYS} | {"globs": "paths", "applyTo": "paths", "applicable_agents": "agents"}
+SPELLINGS = {key: key for key in _KEYS} | delivery.SPELLINGS
 _ORDER_NUMBER = re.compile(r"^(?:\d{1,3}[-_. ]+)+(?=.)")
 _IMPACT_LINE = re.compile(r"(?im)^\*\*(?:impact|severity|影响)(?:\*\*)?[:：](?:\*\*)? *(.+)")
 _FIELD_HEADINGS = ("id", "severity", "impact", "title", "summary", "when_not")
@@ -34,7 +35,13 @@ def rule_id_of(path: str) -> str:
 
 
 def parse_rule(
-    text: str, path: str, at: Position, sections: Sequence[Section], examples: Examples, report: Report
+    text: str,
+    path: str,
+    at: Position,
+    sections: Sequence[Section],
+    examples: Examples,
+    report: Report,
+    defaults: Delivery = delivery.THROUGH_THE_SKILL,
 ) -> Rule:
     rule_id = rule_id_of(path)
     if len(text.encode()) > limits.RULE_BYTES:
@@ -65,6 +72,8 @@ def parse_rule(
         read_in_full=flag_field(fields, "readInFull"),
         tags=list_field(fields, "tags"),
         paths=list_field(fields, "paths"),
+        delivery=delivery.parse_delivery(fields, defaults),
+        guards=parse_guards(fields),
         fields=fields,
         body=body,
         roles=roles,

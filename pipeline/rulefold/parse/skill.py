@@ -8,11 +8,13 @@ from dataclasses import replace
 from rulefold import limits
 from rulefold.diagnostics import Position, Report, failure
 from rulefold.model import Document, Fields, Rule, Section, Skill
-from rulefold.parse.frontmatter import list_field, split_frontmatter, text_field
+from rulefold.parse.delivery import parse_delivery
+from rulefold.parse.frontmatter import split_frontmatter, text_field
 from rulefold.parse.markdown import parse_document
 from rulefold.parse.metadata import companions_of, is_valid_header, parse_metadata, passed_on
 from rulefold.parse.rule import parse_rule
 from rulefold.parse.sections import parse_sections
+from rulefold.progress import counted
 from rulefold.settings import Examples
 from rulefold.sources import HANDBOOK_NAMES, RULE_FOLDERS, SkillFolder, is_markdown
 from rulefold.split.handbook import split_handbook
@@ -62,11 +64,12 @@ def parse_skill(folder: SkillFolder, examples: Examples, report: Report) -> Skil
 
     listing = texts.companion("_sections.md")
     sections = tuple(parse_sections(listing, report)) if listing else ()
+    delivery = parse_delivery(metadata)
     rules: list[Rule] = []
-    for path in rule_paths:
+    for path in counted(rule_paths, f"reading {name}", at_least=500):
         with report.collecting():
             text, at = texts.read(path)
-            rules.append(parse_rule(text, path, at, sections, examples, report))
+            rules.append(parse_rule(text, path, at, sections, examples, report, delivery))
     sections, rules = _in_order(sections, rules)
 
     title = text_field(metadata, "title") or name
@@ -76,7 +79,7 @@ def parse_skill(folder: SkillFolder, examples: Examples, report: Report) -> Skil
         title=title,
         description=_description(header, metadata, title, sections),
         scope=text_field(metadata, "scope"),
-        paths=list_field(metadata, "paths"),
+        delivery=delivery,
         companions=companions_of(metadata),
         metadata=metadata,
         header=passed_on(header),

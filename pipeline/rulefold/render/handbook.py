@@ -7,6 +7,7 @@ import msgspec
 from rulefold.check.lossless import check_page
 from rulefold.diagnostics import Report
 from rulefold.model import Document, Rule, Skill
+from rulefold.parse import delivery
 from rulefold.parse.frontmatter import dump_fields
 from rulefold.render.bodies import embedded, top_heading_level
 from rulefold.render.links import Linker
@@ -25,13 +26,13 @@ def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
         "generator": GENERATOR,
         "description": skill.description,
         "scope": skill.scope,
-        "paths": list(skill.paths),
+        **{key: value for key, value in skill.metadata.values.items() if key in (*delivery.KEYS, "retired")},
         "companions": msgspec.to_builtins(list(skill.companions)),
     }
     page = render(
         "handbook",
         skill=skill,
-        header=dump_fields({key: value for key, value in about.items() if value}),
+        header=dump_fields({key: value for key, value in about.items() if value or value is False}),
         rules=rules,
         unnamed=UNNAMED_SECTION,
         embed=embed,

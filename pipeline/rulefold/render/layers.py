@@ -12,11 +12,13 @@ from rulefold.formats import dump_json
 from rulefold.model import Document, Role, Rule, Skill
 from rulefold.parse.frontmatter import dump_fields
 from rulefold.parse.markdown import parse_document
+from rulefold.progress import counted
 from rulefold.render import bodies
 from rulefold.render.handbook import render_handbook
 from rulefold.render.index import render_index
 from rulefold.render.links import Linker
 from rulefold.render.pages import render
+from rulefold.render.parts import in_parts
 from rulefold.settings import Settings
 from rulefold.sources import is_markdown
 from rulefold.text import as_text, canonical
@@ -43,7 +45,7 @@ def render_layers(
         files[name] = content.encode() if isinstance(content, str) else content
 
     for skill in skills:
-        pages = _routed_pages(skill, catalog, linker, settings, report) if skill.rules else _copied_pages(skill)
+        pages = _routed_pages(skill, catalog, linker, report) if skill.rules else _copied_pages(skill)
         for path, content in pages:
             add(skill, path, content)
         sources |= {
@@ -61,15 +63,13 @@ def render_layers(
     return dict(sorted(files.items())), sources
 
 
-def _routed_pages(
-    skill: Skill, catalog: Catalog, linker: Linker, settings: Settings, report: Report
-) -> Iterator[tuple[str, str | bytes]]:
+def _routed_pages(skill: Skill, catalog: Catalog, linker: Linker, report: Report) -> Iterator[tuple[str, str | bytes]]:
     routing = catalog.skills[skill.name]
     yield layout.ROUTER, render("router", skill=skill, header=_header(skill), handbook=routing.handbook)
-    yield from render_index(skill, catalog, linker, settings)
+    yield from render_index(skill, catalog, linker)
     yield layout.ROUTING, dump_json(routing)
     yield routing.handbook, render_handbook(skill, linker, report)
-    for rule, entry in zip(skill.rules, routing.rules, strict=True):
+    for rule, entry in zip(counted(skill.rules, f"rendering {skill.name}", at_least=500), routing.rules, strict=True):
         yield from _rule_pages(rule, entry, linker, report)
 
     if skill.guide:
@@ -92,7 +92,7 @@ def _rule_pages(rule: Rule, entry: Entry, linker: Linker, report: Report) -> Ite
         body = bodies.whole(lines) if layer == layout.RULES else bodies.contract(rule, lines)
         page = render("rule", title=rule.title, requires=requires, body=body)
         check_page(rule.body, blocks, page, path, report)
-        yield path, page
+        yield from in_parts(path, page) if layer == layout.CONTRACTS else [(path, page)]
 
 
 def _copied_pages(skill: Skill) -> Iterator[tuple[str, str | bytes]]:

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from rulefold.check.lossless import check_page
 from rulefold.diagnostics import Diagnostic, Position, Report
 from rulefold.model import Block, Document
+from rulefold.parse import delivery
 from rulefold.parse.frontmatter import dump_fields, read_fields, split_frontmatter
 from rulefold.parse.labels import vocabulary
 from rulefold.parse.markdown import parse_document, warn_of_unclosed_fences
@@ -22,7 +23,7 @@ from rulefold.split.relink import Relinker
 from rulefold.split.shape import Level, Part
 from rulefold.split.titles import ANCHOR, ITEM_NUMBER, Ids, plain
 
-_SKILL_KEYS = ("title", "description", "scope", "paths", "companions")
+_SKILL_KEYS = ("title", "description", "scope", "companions", "retired", *delivery.KEYS)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,8 @@
-from pathlib import Path
-
 import click
 
 from rulefold.cli.common import ALL_SETTINGS, finish, reporting, table, with_settings
 from rulefold.settings import Settings
+from rulefold.stamps import Outcome, Stamp
 from rulefold.text import plural
 
 
@@ -13,20 +12,21 @@ from rulefold.text import plural
 @with_settings(*ALL_SETTINGS)
 def command(settings: Settings, force: bool, output: str) -> None:
     """Compile the sources into layers and a manifest."""
-    from rulefold.builds import compile_project
-    from rulefold.disk.outputs import update
-    from rulefold.disk.writer import Target
-    from rulefold.manifest import layer_sizes
+    stamp = Stamp(settings)
+    if outcome := stamp.read():
+        return _show(outcome, [], [], settings, output)
+    from rulefold.builds import build_project
 
-    build = compile_project(settings)
-    changes = update(Target(Path(settings.out)), build.files, force)
+    outcome, changes = build_project(stamp, force)
     written = [change.path for change in changes if change.after is not None]
-    removed = [change.path for change in changes if change.after is None]
-    sizes = layer_sizes(build.manifest, build.catalog)
+    return _show(outcome, written, [change.path for change in changes if change.after is None], settings, output)
+
+
+def _show(outcome: Outcome, written: list[str], removed: list[str], settings: Settings, output: str) -> None:
     summary = (
-        f"Built {plural(len(build.catalog.rules), 'rule')} in {plural(len(build.skills), 'skill')} "
+        f"Built {plural(outcome.rules, 'rule')} in {plural(outcome.skills, 'skill')} "
         f"into {settings.out}: {len(written):,} written, {len(removed):,} removed.\n\n"
     )
-    rows = [(size.layer, size.files, size.bytes, size.tokens) for size in sizes]
+    rows = [(size.layer, size.files, size.bytes, size.tokens) for size in outcome.layers]
     text = summary + table(("layer", "files", "bytes", "tokens"), rows)
-    finish(output, build.diagnostics, text, written=written, removed=removed, layers=sizes)
+    finish(output, outcome.diagnostics, text, written=written, removed=removed, layers=outcome.layers)

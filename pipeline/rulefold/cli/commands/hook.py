@@ -1,0 +1,12 @@
+import click
+
+from rulefold.hooks.events import AGENTS
+
+
+@click.command("hook")
+@click.option("--agent", required=True, metavar="NAME", help=", ".join(AGENTS))
+def command(agent: str) -> None:
+    """Answer one hook event, read from standard input. `sync --hooks` installs this."""
+    from rulefold.hooks.main import run
+
+    run(agent)

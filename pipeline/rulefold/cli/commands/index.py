@@ -1,0 +1,47 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from rulefold.cli.common import finish, reporting
+from rulefold.cli.selecting import files_option, with_library
+from rulefold.settings import Settings
+
+if TYPE_CHECKING:
+    from rulefold.selection.library import Library
+
+
+@click.command("index")
+@click.argument("names", nargs=-1, metavar="[SKILL]...")
+@files_option
+@click.option("--section", "sections", multiple=True, metavar="CODES", help="Open this section of a large index.")
+@reporting()
+@with_library
+def command(
+    library: "Library",
+    settings: Settings,
+    names: tuple[str, ...],
+    files: list[str],
+    sections: tuple[str, ...],
+    output: str,
+) -> None:
+    """Print the smallest index of these skills and their required companions, for use with `pack`.
+
+    With --file, rules whose own `paths` match none of the files are left out.
+    """
+    from rulefold.selection.index import index_text, listings
+
+    found = listings(library, names, files, sections)
+    finish(
+        output,
+        text=index_text(found).rstrip(),
+        skills={listing.skill.name: {"digest": listing.skill.digest} for listing in found},
+        rules=[
+            {"ref": e.ref, "code": e.code, "appliesWhen": e.applies_when} for listing in found for e in listing.rules
+        ],
+        sections=[
+            {"codes": part.codes, "title": part.title, "appliesWhen": part.condition}
+            for listing in found
+            for part in listing.sections
+        ],
+        leftOut=sum(listing.left_out for listing in found),
+    )

@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulefold.cli.common import finish, reporting
+from rulefold.cli.selecting import with_library
+from rulefold.settings import Settings
+
+if TYPE_CHECKING:
+    from rulefold.selection.library import Library
+
+
+@click.command("pack")
+@click.argument("refs", nargs=-1, metavar="REF...")
+@click.option("--digest", "digests", multiple=True, metavar="DIGEST", help="Refuse to run unless this is current.")
+@click.option("--skill", "names", multiple=True, metavar="SKILL", help="Active, though none of its rules is named.")
+@click.option("--full", is_flag=True, help="Give every rule with its examples.")
+@click.option("--budget", type=click.IntRange(0), metavar="TOKENS", help="Whole rules up to this, then pointers.")
+@click.option("--receipt", type=click.Path(path_type=Path), metavar="FILE", help="Write or update a draft receipt.")
+@click.option("--reason", default="", metavar="TEXT", help="For the receipt: why the other rules do not apply.")
+@reporting()
+@with_library
+def command(
+    library: "Library",
+    settings: Settings,
+    refs: tuple[str, ...],
+    digests: tuple[str, ...],
+    names: tuple[str, ...],
+    full: bool,
+    budget: int | None,
+    receipt: Path | None,
+    reason: str,
+    output: str,
+) -> None:
+    """Print the selected rules and all that they require, in one read.
+
+    A REF is skill/rule-id, a code such as R12, or a range such as R3-R5.
+    """
+    from rulefold.disk.writer import write_files
+    from rulefold.formats import dump_json
+    from rulefold.selection.pack import pack, within
+    from rulefold.selection.receipts import draft, read_receipt
+
+    if not refs and not names:
+        raise click.UsageError("Name at least one rule, or a skill with --skill.")
+    library.check_digests(digests)
+    packed = pack(library, refs, names, full)
+    packed = packed if budget is None else within(packed, budget, settings.tokenizer)
+    if receipt:
+        earlier = read_receipt(receipt).receipt if receipt.exists() else None  # refuses a file that is no receipt
+        write_files(receipt.parent, {receipt.name: dump_json(draft(library, packed.selection, reason, earlier))})
+    finish(
+        output,
+        text=packed.text().rstrip(),
+        skills={name: {"digest": library.catalog.skills[name].digest} for name in packed.selection.skills},
+        rules=[
+            {"ref": r.entry.ref, "code": r.entry.code, "why": r.why, "path": r.path, "text": r.text}
+            for r in packed.rules
+        ],
+        review=[{"ref": entry.ref, "code": entry.code, "appliesWhen": entry.applies_when} for entry in packed.review],
+    )

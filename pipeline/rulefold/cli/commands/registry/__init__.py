@@ -1,0 +1,9 @@
+import click
+
+from rulefold.cli.commands.registry import admin, copies, documents, proposals
+
+command = click.Group(
+    "registry",
+    [*admin.COMMANDS, *copies.COMMANDS, *documents.COMMANDS, *proposals.COMMANDS],
+    help="One shared, versioned source of rules for a team. Client commands read their token from RULEFOLD_TOKEN.",
+)

@@ -1,0 +1,104 @@
+"""Commands that open the database itself. Whoever can do that administers the registry."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from rulefold.cli.common import finish, needing_extra, reporting, table
+from rulefold.diagnostics import Position, failure
+from rulefold.text import plural
+
+if TYPE_CHECKING:
+    from sqlalchemy import Engine
+
+db_option = click.option(
+    "--db", default="sqlite:///registry.db", envvar="RULEFOLD_DB", show_default=True, show_envvar=True, metavar="URL"
+)
+workspace_option = click.option("--workspace", required=True, metavar="NAME")
+
+
+@contextmanager
+def _database(url: str) -> Iterator["Engine"]:
+    with needing_extra("registry"):
+        from rulefold.registry.server.database import Refusal, open_database
+    engine = open_database(url)
+    try:
+        yield engine
+    except Refusal as refusal:
+        raise failure("refused", Position("arguments"), str(refusal)) from None
+    finally:
+        engine.dispose()
+
+
+@click.command("serve")
+@db_option
+@click.option("--port", type=click.IntRange(0, 65_535), default=8570, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Off loopback, put a TLS proxy in front.")
+@reporting()
+def serve(db: str, port: int, host: str, output: str) -> None:
+    """Run the registry on SQLite, PostgreSQL or MariaDB. It migrates the database first."""
+    import socket
+
+    with _database(db) as engine:
+        with needing_extra("registry"):
+            import uvicorn
+
+            from rulefold.registry.server.app import create_app
+        server = uvicorn.Server(uvicorn.Config(create_app(engine), log_level="warning", access_log=False))
+        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        url = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
+        finish(output, text=f"Serving at {url}; review proposals at {url}/review", url=url)
+        server.run([listening])
+
+
+token = click.Group("token", help="Create, list and revoke tokens.")
+
+
+@token.command("create")
+@db_option
+@workspace_option
+@click.option("--name", required=True, help="Who holds it. Decisions are logged under this name.")
+@click.option("--role", required=True, type=click.Choice(["read", "propose", "approve"], case_sensitive=False))
+@click.option("--agent", "is_agent", is_flag=True, help="It is an agent's, and so can never approve.")
+@reporting()
+def create(db: str, workspace: str, name: str, role: str, is_agent: bool, output: str) -> None:
+    """Print a new token. Only its hash is stored. The first token makes the workspace."""
+    with _database(db) as engine:
+        from rulefold.registry.server.access import create_token
+
+        made = create_token(engine, workspace, name, role, is_agent)
+    finish(output, text=made, token=made)
+
+
+@token.command("list")
+@db_option
+@workspace_option
+@reporting()
+def list_(db: str, workspace: str, output: str) -> None:
+    """List a workspace's tokens."""
+    with _database(db) as engine:
+        from rulefold.registry.server.access import list_tokens
+
+        found = list_tokens(engine, workspace)
+    rows = (map(str, row.values()) for row in found)
+    finish(output, text=table(("id", "name", "role", "agent", "revoked"), rows), tokens=found)
+
+
+@token.command("revoke")
+@click.argument("which", metavar="ID-or-NAME")
+@db_option
+@workspace_option
+@click.option("--reason", default="", metavar="TEXT")
+@reporting()
+def revoke(which: str, db: str, workspace: str, reason: str, output: str) -> None:
+    """Revoke one token, or all of one name. It takes effect at once."""
+    with _database(db) as engine:
+        from rulefold.registry.server.access import revoke_tokens
+
+        count = revoke_tokens(engine, workspace, which, reason)
+    finish(output, text=f"Revoked {plural(count, 'token')}.", revoked=count)
+
+
+COMMANDS = (serve, token)

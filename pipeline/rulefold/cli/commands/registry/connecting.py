@@ -1,0 +1,35 @@
+"""What the registry's client commands share."""
+
+import functools
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from rulefold.cli.common import Command, reporting
+from rulefold.registry.client import Client
+from rulefold.settings import load_settings
+
+message_option = click.option("--message", "-m", default="", metavar="TEXT", help="Why.")
+
+
+def with_client(command: Command) -> Command:
+    """Give a command `--url`, `--workspace` and `--format`, and pass it `client`."""
+
+    @reporting()
+    @click.option("--url", metavar="URL", help="The registry. [default: from the settings]")
+    @click.option("--workspace", metavar="NAME", help="[default: from the settings]")
+    @functools.wraps(command)
+    def run(url: str | None, workspace: str | None, **options: Any) -> Any:
+        settings = load_settings()
+        named = replace(
+            settings.registry, url=url or settings.registry.url, workspace=workspace or settings.registry.workspace
+        )
+        return command(client=Client.of(replace(settings, registry=named)), **options)
+
+    return run
+
+
+def plain(text: object) -> str:
+    """Other people's text, without the control characters that would steer a terminal."""
+    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in str(text))

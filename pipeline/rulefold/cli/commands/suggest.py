@@ -1,0 +1,33 @@
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from rulefold import limits
+from rulefold.cli.common import finish, reporting
+from rulefold.cli.selecting import files_option, with_library
+from rulefold.settings import Settings
+
+if TYPE_CHECKING:
+    from rulefold.selection.library import Library
+
+
+@click.command("suggest")
+@click.argument("text", default="")
+@click.option("--skill", "names", multiple=True, metavar="SKILL", help="Look in this skill only. Repeatable.")
+@files_option
+@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N")
+@reporting()
+@with_library
+def command(
+    library: "Library", settings: Settings, text: str, names: tuple[str, ...], files: list[str], limit: int, output: str
+) -> None:
+    """Rank rules for a task's TEXT. With `-`, the text or a diff is read from standard input."""
+    from rulefold.selection.suggest import NOTICE, suggest
+
+    if not text and not files:
+        raise click.UsageError("Give the task's text, `-` or --file.")
+    text = sys.stdin.buffer.read(limits.FILE_BYTES).decode(errors="replace") if text == "-" else text
+    found = suggest(library, text, names, files, limit)
+    lines = [f"{item.code} {item.ref} ({item.why}): {item.applies_when}" for item in found]
+    finish(output, text="\n".join([*lines, NOTICE]), rules=found, notice=NOTICE)

@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulefold.cli.common import finish, reporting
+from rulefold.cli.selecting import with_library
+from rulefold.settings import Settings
+
+if TYPE_CHECKING:
+    from rulefold.selection.library import Library
+
+
+@click.command("verify")
+@click.argument("receipt", type=click.Path(path_type=Path))
+@click.option("--selection-only", is_flag=True, help="Check the sets, before there are verdicts.")
+@click.option("--against", type=click.Path(path_type=Path), metavar="RECEIPT", help="An independent auditor's receipt.")
+@reporting()
+@with_library
+def command(
+    library: "Library", settings: Settings, receipt: Path, selection_only: bool, against: Path | None, output: str
+) -> None:
+    """The completion gate: fail unless a receipt is complete, current and passed."""
+    from rulefold.selection.receipts import read_receipt
+    from rulefold.selection.verify import verify
+
+    problems = verify(library, read_receipt(receipt), selection_only, read_receipt(against) if against else None)
+    finish(output, problems, "" if problems else f"{receipt} holds{' as a selection' * selection_only}.")

@@ -1,0 +1,54 @@
+"""What the commands that select rules share."""
+
+import functools
+import os
+from collections.abc import Iterable
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from rulefold.cli.common import ALL_SETTINGS, Command, with_settings
+from rulefold.settings import Settings
+
+if TYPE_CHECKING:
+    from rulefold.selection.opening import Origin
+
+
+def with_library(command: Command) -> Command:
+    """Like `with_settings`, and passes `library` too."""
+
+    @functools.wraps(command)
+    def run(settings: Settings, **options: Any) -> Any:
+        from rulefold.selection.opening import open_library
+
+        library = open_library(settings, chosen_origin())
+        if library.notice:
+            click.echo(f"rulefold: {library.notice}", err=True)
+        return command(library=library, settings=settings, **options)
+
+    return with_settings(*ALL_SETTINGS)(run)
+
+
+def chosen_origin() -> "Origin":
+    """Naming the sources, or a build, means those."""
+    is_named = {
+        name: click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
+        for name in ("skills", "out")
+    }
+    return "sources" if is_named["skills"] else "build" if is_named["out"] else "any"
+
+
+def project_paths(files: Iterable[str]) -> list[str]:
+    return [PurePath(os.path.relpath(file.replace("\\", "/"))).as_posix() for file in files if file]
+
+
+files_option = click.option(
+    "--file",
+    "files",
+    multiple=True,
+    callback=lambda _context, _option, files: project_paths(files),
+    metavar="PATH",
+    help="A file that the change touches. Repeatable.",
+)

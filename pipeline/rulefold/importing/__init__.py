@@ -1,0 +1,1 @@
+"""A project's existing agent files become skills. No original is changed."""

@@ -1,0 +1,122 @@
+"""Originals as rule files, with identical copies merged."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulefold.diagnostics import Position
+from rulefold.formats import dump_json
+from rulefold.importing.originals import Original
+from rulefold.model import Block, Document
+from rulefold.parse.frontmatter import split_frontmatter, with_frontmatter
+from rulefold.parse.markdown import parse_document
+from rulefold.parse.rule import rule_id_of
+from rulefold.render.bodies import whole
+from rulefold.split.titles import Ids, heading_title
+from rulefold.text import one_line
+
+_TOPIC_CHARS = 4_000  # a longer topic is cut again at its subheadings
+
+
+@dataclass
+class _Draft:
+    name: str
+    title: str
+    body: str
+    copies: list[Original] = field(default_factory=list)
+
+    def fields(self, on_demand: bool) -> dict[str, Any]:
+        """Copies with different scopes get the widest."""
+        is_always_on = any(copy.is_always_on for copy in self.copies)
+        paths = [*dict.fromkeys(glob for copy in self.copies for glob in copy.paths)]
+        is_freed = on_demand and is_always_on
+        values = {
+            "title": self.title,
+            "appliesWhen": next(filter(None, (copy.description for copy in self.copies)), ""),
+            "paths": paths,
+            "load": "" if is_freed else "always" if is_always_on else "lazy" if paths else "",
+            "readInFull": not is_freed,
+            "importedFrom": [*dict.fromkeys(copy.path for copy in self.copies)],
+        }
+        return {key: value for key, value in values.items() if value}
+
+
+@dataclass(frozen=True)
+class Conversion:
+    files: dict[str, bytes]
+    """By path in the folder of skills."""
+    rules: int
+    merged: int
+
+
+def convert(
+    originals: Sequence[Original], installed: Mapping[str, Mapping[str, bytes]], skill: str, on_demand: bool
+) -> Conversion:
+    files = {f"{name}/{path}": data for name, held in installed.items() for path, data in held.items()}
+    recovered = {path: data for path, data in files.items() if re.match(r"[^/]+/rules/\d", path)}
+    refs = {f"{path.partition('/')[0]}/{rule_id_of(path)}" for path in recovered}
+    known = {_key(split_frontmatter(data.decode(), Position(path))[1]) for path, data in recovered.items()}
+
+    drafts: dict[str, _Draft] = {}
+    merged = 0
+    for original in originals:
+        if original.generated_from in refs or (
+            original.generated_from and installed and "/" not in original.generated_from
+        ):
+            continue  # a projection of what was recovered
+        for draft in _drafts(original):
+            key = _key(draft.body) or draft.title
+            merged += key in known or key in drafts
+            if key not in known:
+                drafts.setdefault(key, draft).copies.append(original)
+
+    ids = Ids()
+    own = [ref.partition("/")[2] for ref in sorted(refs) if ref.startswith(f"{skill}/")]
+    for taken in own:
+        ids.take(taken, "", is_exact=True)
+    for number, draft in enumerate(drafts.values(), len(own) + 1):
+        order = f"{number:03}" if number < 1000 else f"{number // 1000 + 998}-{number % 1000:03}"
+        text = with_frontmatter(draft.fields(on_demand), f"{draft.body}\n")
+        files[f"{skill}/rules/{order}-{ids.take(draft.name, '')}.md"] = text.encode()
+    if drafts and skill not in installed:
+        about = {"title": "Project rules", "description": "This project's own rules. Use for any work in this project."}
+        files[f"{skill}/metadata.json"] = dump_json(about)
+    return Conversion(files, len(recovered) + len(drafts), merged)
+
+
+def _key(body: str) -> str:
+    """Copies differ in wrapping, and in the level of their headings."""
+    return one_line(re.sub(r"(?m)^#+ ", "# ", body))
+
+
+def _drafts(original: Original) -> Iterator[_Draft]:
+    document = parse_document(original.body, original.path, original.at)
+    headings = [block for block in document.blocks if block.kind == "heading" and not block.nested]
+    stem = re.sub(r"(?i)(?:\.instructions)?\.(?:md|mdc|txt)$", "", posixpath.basename(original.path)).strip(".")
+    starts = sorted({0, *_cuts(document, headings, len(document.lines))}) if original.is_entry else [0]
+    for start, end in zip(starts, [*starts[1:], len(document.lines)], strict=True):
+        first = next((block for block in document.blocks if start <= block.start < end), None)
+        # A heading with a link stays in the text, since a title cannot hold one.
+        heading = first if first in headings and first and "](" not in first.text else None
+        title = (heading and heading_title(heading.text)) or re.sub("[-_]+", " ", stem).capitalize()
+        body = whole(document.lines[heading.end if heading else start : end])
+        is_divider = (
+            original.is_entry
+            and end < len(document.lines)
+            and any(h.start == end and heading and h.level > heading.level for h in headings)
+        )
+        if body or (heading and len(starts) > 1 and not is_divider):
+            yield _Draft(title if original.is_entry else stem, title, body)
+
+
+def _cuts(document: Document, headings: Sequence[Block], end: int) -> Iterator[int]:
+    """At the highest level that has several headings; and below that, in a long topic."""
+    levels = sorted({block.level for block in headings})
+    level = next((level for level in levels if sum(block.level <= level for block in headings) > 1), 0)
+    tops = [block for block in headings if block.level <= level]
+    for top, stop in zip(tops, [*(block.start for block in tops[1:]), end], strict=False):
+        yield top.start
+        if sum(map(len, document.lines[top.start : stop])) > _TOPIC_CHARS:
+            yield from _cuts(document, [block for block in headings if top.start < block.start < stop], stop)

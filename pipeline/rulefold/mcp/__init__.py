@@ -1,0 +1,1 @@
+"""The MCP server: the functions behind the CLI, as tools."""

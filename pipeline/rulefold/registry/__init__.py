@@ -1,0 +1,1 @@
+"""The optional team registry. Only `server` needs the `registry` extra."""
