@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -9,6 +10,17 @@ from rulefold.cli import cli
 REPOSITORY = Path(__file__).parent.parent
 CORPUS = REPOSITORY.parent / "shared" / "corpus"
 COMMAND = [sys.executable, "-m", "rulefold"]
+
+
+def git(*arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *identity, *arguments], check=True, capture_output=True)
+
+
+def commit(message="Change"):
+    git("init")
+    git("add", "-A")
+    git("commit", "-m", message)
 
 
 class Project:
@@ -49,3 +61,11 @@ class Project:
     def errors(self, *arguments):
         """The errors of a command that must fail."""
         return [found for found in self.json(*arguments, status=1)["diagnostics"] if found["severity"] == "error"]
+
+    def codes(self, *arguments, status=0):
+        return [found["code"] for found in self.json(*arguments, status=status)["diagnostics"]]
+
+    def hook(self, event, agent="claude", session="one", **fields):
+        """The hook's reply to one event."""
+        data = {"hook_event_name": event, "session_id": session, "cwd": str(self.root), **fields}
+        return json.loads(self.run("hook", "--agent", agent, input=json.dumps(data)).stdout or "{}")

@@ -18,6 +18,7 @@ from rulefold.globs import matches
 from rulefold.model import Rule
 from rulefold.settings import Tokenizer
 from rulefold.sources import read_file
+from rulefold.sync import blocks
 from rulefold.sync.checks import chain_sizes
 from rulefold.sync.plan import Planner
 from rulefold.tokens import count_tokens
@@ -72,7 +73,8 @@ def flag_mistakes(project: ProjectFiles, agent: Agent, report: Report) -> None:
             )
     read = {project.real(load.file) for load in found}
     has_own = any(project.read(path) for path in agent.entry_files)
-    if has_own and project.read("AGENTS.md") and project.real("AGENTS.md") not in read:
+    is_hand_written = blocks.without_block(blocks.parts_of(project.read("AGENTS.md") or b"", project.at("AGENTS.md")))
+    if has_own and is_hand_written and project.real("AGENTS.md") not in read:
         hint = "If it should, import it with a line `@AGENTS.md`."
         report.note("ignored-file", project.at("AGENTS.md"), f"{agent.name} does not read this file", hint)
     if agent.entry_bytes:

@@ -5,6 +5,7 @@ ROUTER = "SKILL.md"
 INDEX = "RULES_INDEX.md"
 INDEXES = "index"  # the sections' own indexes, in a large skill
 ROUTING = "routing.json"
+ROUTES = "ROUTES.md"  # in an installed skill with many lazy rules
 GUIDE = "GUIDE.md"
 NOTES = "NOTES.md"
 CONTRACTS = "contracts"

@@ -61,8 +61,8 @@ class Sync(Table, frozen=True):
     agents: tuple[str, ...] = ()
     always_tokens: Count = 8_000
     """The most that our own text may cost an agent at start."""
-    router_rows: Count = 50
-    """A skill with more lazy rules than this gets one row for them all."""
+    router_rows: Count = 20
+    """A skill with more lazy rules than this gets one row, which leads to a table of them."""
     require_route: bool = False
     command: str = "rulefold"
     """How hooks and MCP clients start rulefold."""

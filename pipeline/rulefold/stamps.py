@@ -56,16 +56,19 @@ class Stamp:
 
     def write(self, outcome: Outcome, files: Mapping[str, bytes]) -> None:
         """The stamp will hold whenever the output folder has exactly these files."""
-        with suppress(OSError):  # a cache that cannot be written only costs time
+        with suppress(OSError, UnicodeError):  # a cache that cannot be written only costs time
             data = msgspec.json.encode(outcome)
             self._file.parent.mkdir(parents=True, exist_ok=True)
             self._file.write_bytes(self._seal(data, files) + b"\n" + data)
 
     def _seal(self, outcome: bytes, outputs: Mapping[str, bytes]) -> bytes:
         settings = msgspec.structs.replace(self.settings, expand=self.settings.expand_level)
-        about = msgspec.json.encode([settings, [(folder.name, folder.location) for folder in self.sources]])
+        about = ascii([settings, [(folder.name, folder.location) for folder in self.sources]]).encode()
         trees = [_files_under(os.path.dirname(__file__)), *(folder.files for folder in self.sources), outputs]
-        hashes = (_digest(part for path in sorted(tree) for part in (os.fsencode(path), tree[path])) for tree in trees)
+        hashes = (
+            _digest(part for path in sorted(tree) for part in (path.encode(errors="surrogateescape"), tree[path]))
+            for tree in trees
+        )
         return _digest([outcome, about, *hashes]).hex().encode()
 
 

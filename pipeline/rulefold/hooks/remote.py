@@ -74,9 +74,7 @@ def _is_whole(etag: str, body: bytes) -> bool:
 
 
 def _spelled(seconds: float) -> str:
-    unit, size = next(
-        u
-        for u in (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
-        if seconds >= 2 * u[1] or u[1] == 1
-    )
-    return f"{max(int(seconds / size), 0)} {unit}"
+    for unit, size in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds // size:.0f} {unit}"
+    return f"{max(seconds, 0):.0f} seconds"

@@ -14,7 +14,7 @@ from rulefold.parse.frontmatter import split_frontmatter, with_frontmatter
 from rulefold.parse.markdown import parse_document
 from rulefold.parse.rule import rule_id_of
 from rulefold.render.bodies import whole
-from rulefold.split.titles import Ids, heading_title
+from rulefold.split.titles import Ids, heading_title, order_prefix
 from rulefold.text import one_line
 
 _TOPIC_CHARS = 4_000  # a longer topic is cut again at its subheadings
@@ -77,7 +77,7 @@ def convert(
     for taken in own:
         ids.take(taken, "", is_exact=True)
     for number, draft in enumerate(drafts.values(), len(own) + 1):
-        order = f"{number:03}" if number < 1000 else f"{number // 1000 + 998}-{number % 1000:03}"
+        order = order_prefix(number, len(own) + len(drafts))
         text = with_frontmatter(draft.fields(on_demand), f"{draft.body}\n")
         files[f"{skill}/rules/{order}-{ids.take(draft.name, '')}.md"] = text.encode()
     if drafts and skill not in installed:

@@ -21,7 +21,7 @@ from rulefold.split import shape
 from rulefold.split.navigation import Dropped, navigation
 from rulefold.split.relink import Relinker
 from rulefold.split.shape import Level, Part
-from rulefold.split.titles import ANCHOR, ITEM_NUMBER, Ids, plain
+from rulefold.split.titles import ANCHOR, ITEM_NUMBER, Ids, order_prefix, plain
 
 _SKILL_KEYS = ("title", "description", "scope", "companions", "retired", *delivery.KEYS)
 
@@ -83,7 +83,7 @@ class _Splitter:
 
         self.ids: dict[str, str] = {}
         self.file_names = self._name_files()
-        self.relinker = Relinker(document, parts, held, self.file_names, beside)
+        self.relinker = Relinker(document, parts, held, self.file_names, beside, is_generated)
         self.dropped: list[Dropped] = [] if is_generated else sorted(set(navigation(document, parts, held)), key=_line)
         # A generated handbook already keeps each definition with its rule.
         self.moved = set() if is_generated else set(self.relinker.definitions.values())
@@ -116,9 +116,7 @@ class _Splitter:
         for number, part in enumerate(rules, 1):
             is_exact = self.is_generated and bool(re.fullmatch(r"\w[\w .+-]*", part.name))
             rule_id = ids.take(part.name or part.title, part.section, is_exact)
-            # Order numbers have at most three digits a group.
-            order = f"{number:03}" if len(rules) < 1000 else f"{number // 1000:02}-{number % 1000:03}"
-            names[part] = f"{order}-{rule_id}.md"
+            names[part] = f"{order_prefix(number, len(rules))}-{rule_id}.md"
             self.ids[names[part]] = rule_id
         return names
 

@@ -20,8 +20,11 @@ class Relinker:
         held: Sequence[list[Block]],
         file_names: dict[Part, str],
         beside: Container[str],
+        is_generated: bool,
     ) -> None:
         self.beside = beside
+        # The build left a link that it could not follow as it stood in the rule file.
+        self._outward = re.compile(r"\.\./[^/.]+/[A-Z_]+\.md$" if is_generated else r"\.\./")
         self.linked_files: set[str] = set()
         self._by_title = {slug(part.title): name for part, name in file_names.items()}
         self._by_anchor: dict[str, str] = {}
@@ -62,7 +65,7 @@ class Relinker:
         file = posixpath.normpath(unquote(path))
         if file in self.beside:
             self.linked_files.add(file)
-        if file in self.beside or file.startswith("../"):
+        if file in self.beside or self._outward.match(file):
             return "../" + link.destination.removeprefix("./")  # rule files lie one folder down
         # Handbooks that were pasted together keep links to files that are now headings.
         text = line[: link.start].rstrip("]( ").rpartition("[")[2]

@@ -35,6 +35,11 @@ def github_anchor(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", plain(heading).lower()).replace(" ", "-")
 
 
+def order_prefix(number: int, total: int) -> str:
+    """What keeps rule files in order. An id starts after groups of at most three digits."""
+    return f"{number:03}" if total < 1000 else f"{number // 1000:02}-{number % 1000:03}"
+
+
 class Ids:
     """Ids come from titles, never positions, so that adding a rule renames no other."""
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from rulefold import layout
+from rulefold import layout, limits
 from rulefold.agents.known import AGENTS
 from rulefold.agents.loading import entry_loads
 from rulefold.agents.native import FORMATS, MARK
@@ -15,7 +15,6 @@ from rulefold.diagnostics import Report
 from rulefold.graph import reachable_skills
 from rulefold.model import Load, Rule, Skill
 from rulefold.render.index import without_rules
-from rulefold.render.pages import render
 from rulefold.settings import Settings
 from rulefold.sync import text
 from rulefold.sync.channels import Channel, chooser, inside, skill_channels, text_channels
@@ -123,17 +122,33 @@ class Planner:
             if (intent := rule.delivery.intent) and (lazy or intent != skill.delivery.intent):
                 self._point(entry.ref, entry.page(), self._wanting(rule, "lazy", "skill"), intent=intent)
 
-        router = f"{skill.name}/{layout.ROUTER}"
-        globs = skill.delivery.paths
+        row = Row(skill.name, skill.delivery.paths, skill.scope or skill.description, "")
+        self._point(skill.name, f"{skill.name}/{layout.ROUTER}", frozenset(through_skill), row, skill.delivery.intent)
         if len(rows) > self.settings.sync.router_rows:
-            message = f"its {len(rows):,} lazy rules share one router row, since `router_rows` is lower"
-            self.report.note("folded-rows", skill.metadata.at, message)
-            through_skill.update(*(pointed for _, _, pointed in rows))
-            globs, rows = (), []
-        row = Row(skill.name, globs, skill.scope or skill.description, "")
-        self._point(skill.name, router, frozenset(through_skill), row, skill.delivery.intent)
+            self._point_to_table(skill, rows)
+            return
         for entry, rule, pointed in rows:
             self._point(entry.ref, entry.page(), pointed, Row(entry.id, rule.delivery.paths, entry.applies_when, ""))
+
+    def _point_to_table(self, skill: Skill, rows: list[tuple[Entry, Rule, frozenset[str]]]) -> None:
+        """Many rows would cost more than they save, so they move to a file; past its limit, the index serves."""
+        agents = frozenset().union(*(pointed for _, _, pointed in rows))
+        page = f"{skill.name}/{layout.ROUTES}"
+        tables = {
+            inside(self.project, f"{home}/{page}"): text.block(
+                [Row(e.id, rule.delivery.paths, e.applies_when, f"{home}/{e.page()}") for e, rule, _ in rows]
+            ).encode()
+            for home in sorted({self.homes[skill.name, agent] for agent in agents})
+        }
+        if max(map(len, tables.values())) <= limits.READ_BYTES:
+            self.plan.files |= tables
+        else:
+            page = f"{skill.name}/{layout.ROUTER}"
+        self._point(skill.name, page, agents, Row(skill.name, ("**/*",), "Which of its rules match which files.", ""))
+        for entry, _, pointed in rows:
+            self.placements += [
+                Placement(entry.ref, "row", self._installed(page, frozenset({a})), (a,)) for a in pointed
+            ]
 
     def _point(
         self, ref: str, page: str, agents: frozenset[str], row: Row | None = None, intent: tuple[str, ...] = ()
@@ -187,9 +202,7 @@ class Planner:
 
     def _write(self, channel: Channel, block: _Block) -> None:
         sections = {heading: pages for heading, pages in block.sections.items() if pages}
-        body = render(
-            "block", rows=block.rows, triggers=block.triggers, sections=sections, cell=text.cell, code=text.code
-        ).lstrip("\n")
+        body = text.block(block.rows, block.triggers, sections)
         self.own_text[channel.path] = body
         owner = next(
             (AGENTS[name] for name in self.agents if self.project.real(AGENTS[name].private_file) == channel.path), None

@@ -11,6 +11,7 @@ from rulefold.catalog import Catalog
 from rulefold.diagnostics import Position
 from rulefold.parse.markdown import parse_document
 from rulefold.render.bodies import embedded, whole
+from rulefold.render.pages import render
 from rulefold.selection.library import Library
 from rulefold.text import encode_link, one_line
 
@@ -25,13 +26,21 @@ class Row:
     path: str
 
 
+def block(
+    rows: Sequence[Row],
+    triggers: Mapping[tuple[str, ...], Sequence[str]] | None = None,
+    sections: Mapping[str, Sequence[str]] | None = None,
+) -> str:
+    return render("block", rows=rows, triggers=triggers, sections=sections or {}, cell=_cell, code=_code).lstrip("\n")
+
+
 def moved(
     files: Mapping[str, bytes], path: str, home: str, destination: str, top_level: int = 0, required: Sequence[str] = ()
 ) -> str:
     """A page of a build that is installed in `home`, fit to stand in the file `destination`."""
     page, source = Library(Catalog(()), files.get).page(path), f"{home}/{path}"
     if required:  # bare ids mean nothing outside the skill
-        page = re.sub(r"(?m)^Requires: .*", lambda _: f"Requires: {code(*required)}", page, count=1)
+        page = re.sub(r"(?m)^Requires: .*", lambda _: f"Requires: {_code(*required)}", page, count=1)
     if not top_level and not re.search(r"@|\]\(|\]:|href=|src=", page):
         return page
     document = parse_document(page, source, Position(source))
@@ -48,11 +57,12 @@ def moved(
     return (embedded(document, lines, top_level) if top_level else whole(lines)) + "\n"
 
 
-def cell(text: str) -> str:
+def _cell(text: str) -> str:
     """Prose for one table cell or list item."""
-    document = parse_document(f"x {one_line(text)}", "", Position(""))
-    return defused(document, list(document.lines))[0][2:].replace("|", "\\|")
+    line = f"x {one_line(text)}"
+    line = defused(parse_document(line, "", Position("")), [line])[0] if "@" in line else line
+    return line[2:].replace("|", "\\|")
 
 
-def code(*paths: str) -> str:
+def _code(*paths: str) -> str:
     return " ".join(f"`{path.replace('`', '?')}`" for path in paths).replace("|", "\\|")

@@ -46,8 +46,9 @@ def command(settings: Settings, root: Path, folder: Path, name: str, on_demand: 
         for name, agent in AGENTS.items()
     }
     before = {agent: sum(count_tokens(held, settings.tokenizer)) for agent, held in texts.items()}
+    read = sum(bool(original.body.strip()) and not original.generated_from for original in originals)
     lines = [
-        f"Imported {plural(len(originals), 'file')} as {plural(made.rules, 'rule')} into {folder}; "
+        f"Imported {plural(read, 'file')} as {plural(made.rules, 'rule')} into {folder}; "
         f"{plural(made.merged, 'duplicate')} merged.\n",
         table(("always-loaded tokens", "before", "after"), ((agent, before[agent], after[agent]) for agent in AGENTS)),
         "\nAfter: once every agent is synced and you have deleted the originals.",

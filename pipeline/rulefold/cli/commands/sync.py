@@ -76,7 +76,7 @@ def command(
     if check and update.changes:
         lines.append("Run `rulefold sync` with the same options.")
     outcome = "would change" if check or dry_run else "changed"
-    lines.append(f"{plural(len(update.changes), 'file')} {outcome} in {root}.")
+    lines.append(f"{plural(len(update.changes), 'file')} {outcome} in the project.")
     if costs:
         lines += ["", table(("always loaded", "ours", "in all"), ((c.agent, c.ours, c.total) for c in costs))]
     changes = [{"path": change.path, "action": _verb(change)} for change in update.changes]

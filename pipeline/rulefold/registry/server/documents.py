@@ -106,16 +106,16 @@ def history(connection: sa.Connection, workspace: str, path: str) -> list[dict[s
 def search(connection: sa.Connection, workspace: str, text: str) -> list[dict[str, Any]]:
     """Documents that hold every word; with no word, all of them. Substrings work alike in each database and script."""
     words = text.casefold().split()
-    query = sa.select(*documents.c["path", "version"], documents.c.search_text if words else sa.literal(""))
-    holds_all = (documents.c.search_text.contains(word, autoescape=True) for word in words)
-    query = query.where(documents.c.workspace == workspace, ~documents.c.is_deleted, *holds_all).order_by(
-        documents.c.path
+    query = sa.select(
+        *documents.c["path", "version"], (documents.c.search_text if words else sa.literal("")).label("held")
     )
+    holds_all = (documents.c.search_text.contains(word, autoescape=True) for word in words)
+    query = query.where(documents.c.workspace == workspace, ~documents.c.is_deleted, *holds_all).order_by("path")
     found = []
-    for path, version, held in connection.execute(query.limit(_FOUND) if words else query):
-        body = held.partition("\n")[2]
+    for row in connection.execute(query.limit(_FOUND) if words else query):
+        body = row.held.partition("\n")[2]
         start = max(body.find(words[0]) - 40, 0) if words else 0
-        found.append({"path": path, "version": version, "excerpt": one_line(body[start : start + 160])})
+        found.append({"path": row.path, "version": row.version, "excerpt": one_line(body[start : start + 160])})
     return found
 
 
@@ -138,8 +138,8 @@ def all_hashes(connection: sa.Connection, workspace: str) -> dict[str, list[str]
     query = sa.select(*versions.c["path", "hash"]).where(
         versions.c.workspace == workspace, versions.c.rule_set.is_not(None)
     )
-    for path, digest in connection.execute(query):
-        found.setdefault(path, []).append(digest)
+    for row in connection.execute(query):
+        found.setdefault(row.path, []).append(row.hash)
     return found
 
 

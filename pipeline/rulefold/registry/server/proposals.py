@@ -64,7 +64,7 @@ def describe(connection: sa.Connection, workspace: str, name: str) -> dict[str, 
     row = _find(connection, workspace, name)
     paths = connection.scalars(sa.select(proposed_files.c.path).where(*_key(proposed_files, row)))
     found = _summary(row) | {"files": sorted(paths), "evidence": json.loads(row.evidence)}
-    return found | {"decision": next(iter(decision_log(connection, workspace, found["id"])), None)}
+    return found | {"decision": next(iter(decision_log(connection, workspace, f"P-{row.number}")), None)}
 
 
 def listed(connection: sa.Connection, workspace: str, status: str | None) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ def receive(engine: sa.Engine, caller: Caller, sent: Usage) -> None:
     )
     with writing(engine, caller.workspace) as connection:
         rows = connection.execute(sa.select(*usage.c["day", "ref", "event", "count"]).where(*own))
-        counts = {(day, ref, event): count for day, ref, event, count in rows}
+        counts = {(row.day, row.ref, row.event): row[3] for row in rows}
         for item in sent.counts:
             what = (item.day.isoformat(), item.ref, item.event)
             counts[what] = max(counts.get(what, 0), item.count)
@@ -35,6 +35,10 @@ def receive(engine: sa.Engine, caller: Caller, sent: Usage) -> None:
 
 def totals(connection: sa.Connection, workspace: str, since: str) -> list[dict[str, Any]]:
     what = usage.c["day", "ref", "event"]
-    query = sa.select(*what, sa.func.sum(usage.c["count"]), sa.func.count()).group_by(*what).order_by(*what)
+    query = (
+        sa.select(*what, sa.func.sum(usage.c["count"]).label("total"), sa.func.count().label("machines"))
+        .group_by(*what)
+        .order_by(*what)
+    )
     rows = connection.execute(query.where(usage.c.workspace == workspace, usage.c.day >= since))
-    return [{"day": day, "ref": ref, "event": event, "count": int(n), "machines": m} for day, ref, event, n, m in rows]
+    return [{"day": r.day, "ref": r.ref, "event": r.event, "count": int(r.total), "machines": r.machines} for r in rows]

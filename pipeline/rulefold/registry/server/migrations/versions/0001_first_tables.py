@@ -51,7 +51,8 @@ def _create(table: str, keys: dict[str, Any], **others: Any) -> None:
     columns = [
         sa.Column(
             name,
-            *([kind] if kind is not None else [sa.String(64), sa.ForeignKey("workspaces.name")]),
+            sa.String(64) if kind is None else kind,
+            *[sa.ForeignKey("workspaces.name")] * (kind is None),
             primary_key=name in keys,
             nullable=name in ("content", "rule_set"),
             autoincrement=False,

@@ -1,0 +1,37 @@
+"""For each scenario, a right receipt must pass, and every receipt with one rule moved must fail."""
+
+from pathlib import Path
+
+from rulefold.builds import compile_project
+from rulefold.diagnostics import Report
+from rulefold.graph import RuleGraph
+from rulefold.scenarios import parse_scenarios, scenario_files
+from rulefold.selection.library import Library
+from rulefold.selection.receipts import ReceiptFile, Verdict, draft
+from rulefold.selection.verify import verify
+from rulefold.settings import Settings
+
+
+def check_scenarios(skills):
+    build = compile_project(Settings(skills=str(skills)))
+    library = Library(build.catalog, build.files.get)
+    scenarios = parse_scenarios(scenario_files(build.skills, Path("none")), build.catalog, Report())
+
+    def passed(selection):
+        receipt = draft(library, selection, "not touched")
+        for skill in receipt.skills.values():
+            skill.verdicts.update(dict.fromkeys(skill.verdicts, Verdict("PASS", "a.ts:1")))
+        return ReceiptFile(receipt, "receipt", "")
+
+    for scenario in scenarios:
+        selection = RuleGraph(build.catalog).select(scenario.expected.rules, scenario.expected.skills)
+        right = passed(selection)
+        assert verify(library, right) == verify(library, right, against=right) == ()
+        entries = [build.catalog.rules[ref] for ref in selection.rules]
+        for entry in entries:
+            rest = tuple(ref for ref in selection.rules if ref != entry.ref)
+            moved = passed(type(selection)(selection.skills, rest, {}, {}))
+            is_bound = entry.required_on_completion or any(entry.ref in other.requires_selected for other in entries)
+            assert bool(verify(library, moved)) == is_bound
+            assert verify(library, moved, against=right)
+    return len(scenarios)
