@@ -4,7 +4,7 @@ READY := .venv/.installed
 # tiktoken reads its vocabulary from here instead of downloading it.
 export TIKTOKEN_CACHE_DIR := $(CURDIR)/.venv/tiktoken
 
-.PHONY: build check-generated measure test corpus lint format lock
+.PHONY: build check-generated measure test corpus browser install-test databases clients bench lint format lock
 
 build: $(READY)
 	$(BIN)/rulefold build
@@ -20,6 +20,28 @@ test: $(READY)
 
 corpus: $(READY)
 	$(BIN)/pytest -n auto -m corpus
+
+browser: $(READY)
+	$(BIN)/pytest -m browser
+
+install-test: $(READY)
+	$(BIN)/pytest -n auto -m install
+
+# The registry's tests again, on Debian's postgresql and mariadb-server too.
+databases: $(READY)
+	scripts/with_databases.sh $(BIN)/pytest -n auto tests/registry -m "browser or not browser"
+
+# Needs Linux and Node. The clients run in a network namespace that has only loopback.
+clients: $(READY) tests/clients/node_modules
+	unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
+		sh -c 'ip link set lo up && $(BIN)/pytest -n auto -m clients'
+
+bench: $(READY) scripts/peer/node_modules
+	$(BIN)/python scripts/bench.py
+
+%/node_modules: %/package.json
+	npm install --prefix $* --ignore-scripts --no-package-lock --no-audit --no-fund
+	touch $@
 
 lint: $(READY)
 	$(BIN)/ruff check .

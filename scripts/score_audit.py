@@ -119,8 +119,9 @@ def paragraphs(text: str) -> Iterator[str]:
             yield paragraph
 
 
-def is_flagged(old: str, new: str) -> bool:
-    return bool(audit_trees(Tree("old", {"": old.encode()}), Tree("new", {"": new.encode()}), Settings()))
+def is_flagged(old: str, new: str, strict: bool = False) -> bool:
+    found = audit_trees(Tree("old", {"": old.encode()}), Tree("new", {"": new.encode()}), Settings())
+    return any(one.is_loss or strict for one in found)
 
 
 def seeded(folders: list[Path], seed: int, per_kind: int = 150, show: bool = False) -> dict[str, tuple[int, int]]:
@@ -146,8 +147,14 @@ def seeded(folders: list[Path], seed: int, per_kind: int = 150, show: bool = Fal
 
 def summaries() -> dict[str, tuple[int, int]]:
     cases = json.loads(SUMMARIES.read_text("utf-8"))["cases"]
-    flags = {label: [is_flagged(c["old"], c["new"]) for c in cases if c["harmful"] == label] for label in (True, False)}
-    return {f"{'harmful' if label else 'faithful'} summaries": (sum(held), len(held)) for label, held in flags.items()}
+    flags = {
+        f"{name} summaries{' (strict)' * strict}": [
+            is_flagged(c["old"], c["new"], strict) for c in cases if c["harmful"] == label
+        ]
+        for strict in (False, True)
+        for name, label in (("harmful", True), ("faithful", False))
+    }
+    return {name: (sum(held), len(held)) for name, held in flags.items()}
 
 
 def main() -> None:

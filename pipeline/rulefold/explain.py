@@ -20,7 +20,7 @@ from rulefold.settings import Tokenizer
 from rulefold.sources import read_file
 from rulefold.sync import blocks
 from rulefold.sync.checks import chain_sizes
-from rulefold.sync.plan import Planner
+from rulefold.sync.plan import Placement, Planner
 from rulefold.tokens import count_tokens
 
 
@@ -91,10 +91,10 @@ class RuleExplainer:
     def __init__(self, planner: Planner) -> None:
         self.planner, self.build = planner, planner.build
         self.rules = {f"{skill.name}/{rule.id}": rule for skill in self.build.skills for rule in skill.rules}
-        self.files: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        self.files: dict[tuple[str, str], dict[str, Placement]] = defaultdict(dict)
         for place in planner.placements:
             for agent in place.readers:
-                self.files[place.ref, agent].setdefault(place.kind, place.file)
+                self.files[place.ref, agent].setdefault(place.kind, place)
 
     def for_path(self, agent: str, path: str) -> Iterator[Answer]:
         """Rules that arrive through their skill, and have no paths of their own, are summed up by that skill."""
@@ -120,7 +120,9 @@ class RuleExplainer:
             return answer("never", "", f"not synced; run `rulefold sync --agent {agent}`")
         if "inlined" in files:
             return answer(
-                "start", files["inlined"], "always on" if load == "always" else "in a file shared with another agent"
+                "start",
+                files["inlined"].file,
+                "always on" if load == "always" else "in a file shared with another agent",
             )
         if load == "never" and "native" not in files:
             return answer("never", "", "its `agents` or `load` leaves this agent out")
@@ -128,21 +130,21 @@ class RuleExplainer:
             return answer("never", "", f"the path does not match {', '.join(globs)}{_or_intent(rule)}")
         scope = f"for {', '.join(globs)}" if globs else "for no file"
         if "native" in files:
-            return answer("path", files["native"], f"a native rule {scope}{_or_intent(rule)}")
+            return answer("path", files["native"].file, f"a native rule {scope}{_or_intent(rule)}")
         page = f"{self.planner.homes[entry.skill, agent]}/{entry.page()}"
         if self.planner.plan.choices.hooks and AGENTS[agent].hooks_file and (rule.paths or (globs and load == "lazy")):
             return answer("path", page, f"the hook delivers it {scope}{_or_intent(rule)}")
         if pointer := files.get("row") or files.get("trigger"):
-            return answer("pointer", page, f"{pointer} points to it {scope}{_or_intent(rule)}")
+            return answer("pointer", pointer.target or page, f"{pointer.file} points to it {scope}{_or_intent(rule)}")
         return answer("request", page, f"selected from its skill's index when: {entry.applies_when}")
 
     def _through_skill(self, agent: str, skill: str, globs: Sequence[str], path: str) -> Answer:
         if globs and not matches(globs, path):
             return Answer(agent, skill, "never", "", 0, f"the path does not match {', '.join(globs)}")
         tokens = sum(self.build.manifest.files[f"{skill}/{page}"].tokens for page in (layout.ROUTER, layout.INDEX))
-        why = f"{self.files[skill, agent].get('row', 'the skill list')} points to it; rules are selected from its index"
+        row = self.files[skill, agent]["row"]
         return Answer(
-            agent, skill, "pointer", f"{self.planner.homes[skill, agent]}/{skill}/{layout.ROUTER}", tokens, why
+            agent, skill, "pointer", row.target, tokens, f"{row.file} points to it; rules come from its index"
         )
 
 

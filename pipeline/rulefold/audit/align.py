@@ -24,10 +24,19 @@ class Pairing:
     """Every old statement that those new ones stand for, this one included."""
 
 
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """The sentences that changed between two unchanged ones, as they were and as they are."""
+
+    old: list[Reading]
+    new: list[Reading]
+
+
 @dataclass(frozen=True)
 class Alignment:
     same: dict[Statement, Statement]
     changed: list[Pairing]
+    stretches: list[Stretch]
 
 
 def align(old: Sequence[Statement], new: Sequence[Statement], cues: Cues) -> Alignment:
@@ -44,12 +53,18 @@ def align(old: Sequence[Statement], new: Sequence[Statement], cues: Cues) -> Ali
     for reading, cover in covers.items():
         for piece in cover:
             users[piece].append(reading)
+    stretches: dict[Gap, Stretch] = defaultdict(lambda: Stretch([], []))
+    for reading in changed:
+        stretches[gaps[reading.statement]].old.extend([reading] * (reading.statement.kind == "sentence"))
+    for reading in fresh:
+        stretches[finder.gaps[reading.statement]].new.extend([reading] * (reading.statement.kind == "sentence"))
     return Alignment(
         same,
         [
             Pairing(reading, cover, [*dict.fromkeys(user for piece in cover for user in users[piece][:_POSTINGS])])
             for reading, cover in covers.items()
         ],
+        [stretch for stretch in stretches.values() if stretch.old and stretch.new],
     )
 
 
@@ -120,7 +135,7 @@ class _Finder:
 
         def rank(new: Reading) -> float:
             same_place = (self.gaps[new.statement] == gap) + (new.statement.topic == statement.topic)
-            return _likeness(old, new) + 0.1 * same_place + 0.1 * (new.statement.kind == statement.kind)
+            return likeness(old, new) + 0.1 * same_place + 0.1 * (new.statement.kind == statement.kind)
 
         cover = [max(fitting, key=rank)]
         missing = old.terms - cover[0].terms
@@ -151,7 +166,7 @@ class _Finder:
         return max(shared / len(old.terms), shared / len(new.terms) if shared > 1 or new.terms <= old.terms else 0)
 
 
-def _likeness(old: Reading, new: Reading) -> float:
+def likeness(old: Reading, new: Reading) -> float:
     return 2 * len(old.terms & new.terms) / (len(old.terms) + len(new.terms))
 
 
@@ -160,7 +175,7 @@ def _without_borrowed(covers: dict[Reading, list[Reading]]) -> dict[Reading, lis
     owners: dict[Reading, Reading] = {}
     for old, cover in covers.items():
         for new in cover:
-            if new not in owners or _likeness(old, new) > _likeness(owners[new], new):
+            if new not in owners or likeness(old, new) > likeness(owners[new], new):
                 owners[new] = old
 
     def has_a_claim(old: Reading, new: Reading) -> bool:

@@ -28,10 +28,10 @@ class Loss(NamedTuple):
 
 def losses(pairing: Pairing) -> Iterator[Loss]:
     yield from _flips(pairing)
-    yield from _weakening(pairing)
+    yield from weakening(pairing)
     if pairing.old.statement.kind != "heading":  # a title is a name, and names get shortened
         yield from _lost_clauses(pairing)
-    yield from _numbers(pairing)
+    yield from numbers(pairing)
 
 
 def name_the_loss(old: Reading, lost: Sequence[Clause], kept: Sequence[Clause]) -> Loss:
@@ -52,12 +52,17 @@ def name_the_loss(old: Reading, lost: Sequence[Clause], kept: Sequence[Clause]) 
     return Loss("lost-half", "only one half of a pair survives")
 
 
-def _count(readings: Iterable[Reading], kind: str) -> int:
+def count(readings: Iterable[Reading], kind: str) -> int:
     return sum(len(reading.cues(kind)) for reading in readings)
 
 
-def _terms(readings: Iterable[Reading]) -> frozenset[str]:
+def terms_of(readings: Iterable[Reading]) -> frozenset[str]:
     return frozenset().union(*(reading.terms for reading in readings))
+
+
+def has_soft_negation(readings: Sequence[Reading]) -> bool:
+    is_prefixed = any(re.search(r"\b(?:un|non|dis)\w{4}|\bout of\b|(?<!\S)[비미불무][가-힣]", r.text) for r in readings)
+    return is_prefixed or bool(count(readings, "limit") or terms_of(readings) & _SOFT_NEGATIONS)
 
 
 def _flips(pairing: Pairing) -> Iterator[Loss]:
@@ -67,21 +72,21 @@ def _flips(pairing: Pairing) -> Iterator[Loss]:
     )
     for word, opposite in _OPPOSITE_PAIRS:
         if stem(word) in old_words - new_words and stem(opposite) in new_words - old_words:
-            is_only_change = len(_terms(new) - _terms(pairing.merged)) <= 1
-            if is_only_change and _count(pairing.merged, "negation") == _count(new, "negation"):
+            is_only_change = len(terms_of(new) - terms_of(pairing.merged)) <= 1
+            if is_only_change and count(pairing.merged, "negation") == count(new, "negation"):
                 yield Loss("flipped", f"`{word}` became `{opposite}`")
             return
 
     # "Not unless" and "only if" say the same.
-    restricts = [bool(_count(side, "limit")) for side in (pairing.merged, new)]
-    if restricts[0] != restricts[1] and _count(pairing.merged, "exception") != _count(new, "exception"):
+    restricts = [bool(count(side, "limit")) for side in (pairing.merged, new)]
+    if restricts[0] != restricts[1] and count(pairing.merged, "exception") != count(new, "exception"):
         return
     # So do "never without" and "always with".
-    surplus = _count(pairing.merged, "negation") - _count(new, "negation")
+    surplus = count(pairing.merged, "negation") - count(new, "negation")
     if abs(surplus) == 2 and "without" in old_words ^ new_words:
         return
     was, now = _signs(pairing.merged), _signs(new)
-    if (_terms(new) ^ _terms(pairing.merged)) & _SOFT_NEGATIONS:
+    if (terms_of(new) ^ terms_of(pairing.merged)) & _SOFT_NEGATIONS:
         return
     for clause in old.clauses:
         telling = [term for term in clause.terms if len(was[term]) == 1 and term in now]
@@ -92,7 +97,7 @@ def _flips(pairing: Pairing) -> Iterator[Loss]:
             if surplus or not before & after:
                 yield Loss("flipped", f'the negation of "{clause.text}" was {"dropped" if clause.negated else "added"}')
                 return
-    if _terms(new) == _terms(pairing.merged) and surplus % 2:
+    if terms_of(new) == terms_of(pairing.merged) and surplus % 2:
         is_preference = re.search(r"\b(?:prefer|favou?r|choose)", " ".join(r.text for r in (*new, *pairing.merged)))
         if not is_preference and len(new) == len(pairing.merged):
             yield Loss("flipped", "a negation was added or dropped")
@@ -110,11 +115,11 @@ def _negated(readings: Iterable[Reading]) -> set[str]:
     return {term for term, signs in _signs(readings).items() if signs == {True}}
 
 
-def _weakening(pairing: Pairing) -> Iterator[Loss]:
+def weakening(pairing: Pairing) -> Iterator[Loss]:
     old, merged, new = pairing.old, pairing.merged, pairing.new
-    lost_force = _count(merged, "strong") > _count(new, "strong") and old.cues("strong")
-    lost_advice = _count(merged, "advice") > _count(new, "advice") and old.cues("advice")
-    gained = {kind: _count(new, kind) > _count(merged, kind) for kind in ("weak", "advice")}
+    lost_force = count(merged, "strong") > count(new, "strong") and old.cues("strong")
+    lost_advice = count(merged, "advice") > count(new, "advice") and old.cues("advice")
+    gained = {kind: count(new, kind) > count(merged, kind) for kind in ("weak", "advice")}
     hedges = [cue for reading in new for cue in reading.cues("weak") if cue not in old.cues("weak")]
     # "Can" also reports what is possible, so by itself it weakens nothing.
     is_hedged = any(cue not in ("can", "could", "수 있", "often") for cue in hedges)
@@ -125,8 +130,8 @@ def _weakening(pairing: Pairing) -> Iterator[Loss]:
 
 def _lost_clauses(pairing: Pairing) -> Iterator[Loss]:
     old, merged, new = pairing.old, pairing.merged, pairing.new
-    present = _terms(new)
-    novel = len(present - _terms(merged))
+    present = terms_of(new)
+    novel = len(present - terms_of(merged))
     lost = []
     for clause in old.clauses:
         own = clause.terms - frozenset().union(*(other.terms for other in old.clauses if other is not clause))
@@ -134,7 +139,7 @@ def _lost_clauses(pairing: Pairing) -> Iterator[Loss]:
         if not missing or len(missing) <= len(own or clause.terms) / 2:
             continue
         gone_cue = any(
-            old.cues_in(clause, kind) and _count(new, kind) < _count(merged, kind)
+            old.cues_in(clause, kind) and count(new, kind) < count(merged, kind)
             for kind in ("exception", "condition", "contrast", "alternative", "negation")
         )
         # New words in the place of old ones are a rewording.
@@ -149,7 +154,7 @@ def _lost_clauses(pairing: Pairing) -> Iterator[Loss]:
         return
 
     def restrictions(readings: Sequence[Reading]) -> int:
-        return _count(readings, "limit") + _count(readings, "exception")
+        return count(readings, "limit") + count(readings, "exception")
 
     dropped = old.terms - present
     if (cues := old.cues("limit") + old.cues("exception")) and restrictions(new) < restrictions(merged):
@@ -165,7 +170,7 @@ def _is_named(name: str, readings: Sequence[Reading]) -> bool:
     return any(name.strip("`()<>/ ") in reading.text for reading in readings)
 
 
-def _numbers(pairing: Pairing) -> Iterator[Loss]:
+def numbers(pairing: Pairing) -> Iterator[Loss]:
     old, merged, new = pairing.old, pairing.merged, pairing.new
     now = [quantity for reading in new for quantity in reading.quantities]
     was = [quantity for reading in merged for quantity in reading.quantities]
@@ -182,14 +187,14 @@ def _numbers(pairing: Pairing) -> Iterator[Loss]:
             yield Loss("lost-unit", f"{quantity.text} became {others[0].text}")
     if not any(quantity.value == other.value for quantity in old.quantities for other in now if not other.is_spelled):
         return
-    claims_more = _count(new, "measured") > _count(merged, "measured")
+    claims_more = count(new, "measured") > count(merged, "measured")
     if (
         old.cues("computed")
-        and _count(new, "computed") < _count(merged, "computed")
-        and (claims_more or not _count(new, "computed") + _count(new, "approximate"))
+        and count(new, "computed") < count(merged, "computed")
+        and (claims_more or not count(new, "computed") + count(new, "approximate"))
     ):
         yield Loss("computed-as-measured", f'the figure is no longer marked as "{old.cues("computed")[0]}"')
     for kind in _CAVEATS:
-        stands_in = kind == "approximate" and _count(new, "computed") > _count(merged, "computed")
-        if (cues := old.cues(kind)) and not _count(new, kind) and not stands_in:
+        stands_in = kind == "approximate" and count(new, "computed") > count(merged, "computed")
+        if (cues := old.cues(kind)) and cues != ["within"] and not count(new, kind) and not stands_in:
             yield Loss("lost-caveat", f'a number lost its "{cues[0].strip()}"')

@@ -4,8 +4,10 @@ import hashlib
 
 from rulefold.audit.statements import normalise
 from rulefold.catalog import Record
-from rulefold.diagnostics import Diagnostic, Position
+from rulefold.diagnostics import Diagnostic, Position, Severity
 from rulefold.text import one_line
+
+REWRITTEN = "rewritten"
 
 
 class Passage(Record, frozen=True):
@@ -23,12 +25,18 @@ class Finding(Record, frozen=True):
     new: Passage
     """For something that is gone, the place where it was, with no text."""
 
-    def diagnostic(self) -> Diagnostic:
+    @property
+    def is_loss(self) -> bool:
+        """A rewritten passage is only something that the audit cannot vouch for."""
+        return self.kind != REWRITTEN
+
+    def diagnostic(self, strict: bool = False) -> Diagnostic:
+        severity: Severity = "error" if self.is_loss or strict else "warning"
         sides = "".join(
             f"\n  {name} {side.file}:{side.line}: {one_line(side.text) or '(gone)'}"
             for name, side in (("old", self.old), ("new", self.new))
         )
-        return Diagnostic(self.kind, "error", self.new.file, self.new.line, f"{self.message} [{self.id}]{sides}")
+        return Diagnostic(self.kind, severity, self.new.file, self.new.line, f"{self.message} [{self.id}]{sides}")
 
 
 def finding(kind: str, message: str, old: tuple[Position, str], new: tuple[Position, str]) -> Finding:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rulefold.audit.align import Alignment, Pairing, align
+from rulefold.audit.align import Alignment, Pairing, Stretch, align
 from rulefold.audit.clauses import Reading
 from rulefold.audit.compare import Loss, losses, name_the_loss
 from rulefold.audit.cues import Cues
-from rulefold.audit.findings import Finding, finding
+from rulefold.audit.findings import REWRITTEN, Finding, finding
+from rulefold.audit.rewrites import is_plain_edit, is_rewrite, rewrite_losses
 from rulefold.audit.routing import weakened_routing
 from rulefold.audit.statements import Statement, read_statements
 from rulefold.diagnostics import Position, Report
@@ -70,7 +71,13 @@ class _Judge:
     def __init__(self, old: Sequence[Statement], alignment: Alignment, new: Tree, cues: Cues) -> None:
         self.old, self.alignment, self.new, self.cues = old, alignment, new, cues
         self.successor = alignment.same | {p.old.statement: p.new[0].statement for p in alignment.changed if p.new}
-        self.gone = {p.old.statement: p.old for p in alignment.changed if not p.new and self._matters(p.old)}
+        rewrites = {reading: stretch for stretch in filter(is_rewrite, alignment.stretches) for reading in stretch.old}
+        self.rewritten = {
+            p.old: rewrites[p.old] for p in alignment.changed if p.old in rewrites and not is_plain_edit(p)
+        }
+        self.edited = [pairing for pairing in alignment.changed if pairing.old not in self.rewritten]
+        self.successor = {old.statement: s.new[0].statement for old, s in self.rewritten.items()} | self.successor
+        self.gone = {p.old.statement: p.old for p in self.edited if not p.new and self._matters(p.old)}
         self.previous = {second: first for first, second in pairwise(old) if first.path == second.path}
         self.place: dict[Statement, Position] = {}
         """Where in the new text each old statement would stand."""
@@ -85,10 +92,24 @@ class _Judge:
         for was, now in self.alignment.same.items():
             if {was.verdict, now.verdict} == {"bad", "good"}:
                 yield finding("flipped", f"a {was.verdict} example is now given as {now.verdict}", *_sides(was, [now]))
-        for pairing in self.alignment.changed:
+        for stretch in dict.fromkeys(self.rewritten.values()):
+            yield from self._rewrite(stretch)
+        for pairing in self.edited:
             # One finding for each kind is enough to make someone read the pair.
             for kind, message in dict(reversed(self._losses(pairing))).items():
                 yield finding(kind, message, *_sides(pairing.old.statement, [new.statement for new in pairing.new]))
+
+    def _rewrite(self, stretch: Stretch) -> list[Finding]:
+        olds, new = [old for old in stretch.old if old in self.rewritten], [new.statement for new in stretch.new]
+        found = [
+            finding(kind, message, *_sides(old.statement, new))
+            for old in olds
+            for kind, message in dict(rewrite_losses(old, stretch)).items()
+        ]
+        before = olds[0].statement.at, " ".join(old.statement.text for old in olds)
+        return found or [
+            finding(REWRITTEN, "this was said in other words; compare the two", before, _sides(new[0], new)[1])
+        ]
 
     @staticmethod
     def _losses(pairing: Pairing) -> list[Loss]:

@@ -38,6 +38,8 @@ class Placement:
     """inlined, native, row or trigger."""
     file: str
     readers: tuple[str, ...]
+    target: str = ""
+    """The file that a row or trigger points to."""
 
 
 class Planner:
@@ -157,10 +159,10 @@ class Planner:
             path = self._installed(page, agents & {*channel.readers})
             if row:
                 self._blocks[channel].rows.append(replace(row, path=path))
-                self.placements.append(Placement(ref, "row", channel.path, channel.readers))
+                self.placements.append(Placement(ref, "row", channel.path, channel.readers, path))
             if intent:
                 self._blocks[channel].triggers[intent].append(path)
-                self.placements.append(Placement(ref, "trigger", channel.path, channel.readers))
+                self.placements.append(Placement(ref, "trigger", channel.path, channel.readers, path))
 
     def _inline(self, rule: Rule, entry: Entry) -> None:
         agents = self._wanting(rule, "always")
@@ -194,11 +196,15 @@ class Planner:
 
     def page_in(self, destination: str, entry: Entry, agents: frozenset[str], top_level: int = 0) -> str:
         required = [self._installed(self.build.catalog.rules[ref].page(), agents) for ref in entry.requires_selected]
-        home = self.homes[entry.skill, min(agents)]
+        home = self._home(entry.skill, agents)
         return text.moved(self.build.files, entry.page(), home, destination, top_level, required)
 
+    def _home(self, skill: str, agents: frozenset[str]) -> str:
+        """Any agent can read any copy, so a shared file names the first."""
+        return min(self.homes[skill, agent] for agent in agents)
+
     def _installed(self, page: str, agents: frozenset[str]) -> str:
-        return f"{self.homes[page.partition('/')[0], min(agents)]}/{page}"
+        return f"{self._home(page.partition('/')[0], agents)}/{page}"
 
     def _write(self, channel: Channel, block: _Block) -> None:
         sections = {heading: pages for heading, pages in block.sections.items() if pages}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @click.option("--accept", "ids", multiple=True, metavar="ID", help="Record this finding as intended, or `all`.")
 @click.option("--reason", metavar="TEXT", help="Why the accepted change is right.")
 @click.option("--accepted", metavar="FILE", help="The file of accepted changes. [default: audit-accepted.toml]")
+@click.option("--strict", is_flag=True, help="Fail on passages that were rewritten too freely to compare.")
 @reporting()
 @with_settings("skills")
 def command(
@@ -27,6 +28,7 @@ def command(
     ids: tuple[str, ...],
     reason: str | None,
     accepted: str | None,
+    strict: bool,
     output: str,
 ) -> None:
     """Report what a rewrite or summary lost.
@@ -49,9 +51,10 @@ def command(
 
     standing = [found for found in findings if found.id not in reasons and found.id not in chosen]
     waved = [found for found in findings if found.id in reasons or found.id in chosen]
-    text = f"{plural(len(standing), 'finding')}{f', {len(waved)} accepted' if waved else ''}."
+    losses, rewritten = [f for f in standing if f.is_loss], [f for f in standing if not f.is_loss]
+    text = f"{plural(len(losses), 'finding')}, {plural(len(rewritten), 'passage')} to read, {len(waved)} accepted."
     text += " Accept an intended change with --accept ID --reason TEXT." * bool(standing)
-    finish(output, [found.diagnostic() for found in standing], text, findings=standing, accepted=waved)
+    finish(output, [f.diagnostic(strict) for f in standing], text, findings=losses, rewritten=rewritten, accepted=waved)
 
 
 def _trees(old: str, new: Path) -> tuple["Tree", "Tree"]:

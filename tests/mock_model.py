@@ -1,0 +1,108 @@
+"""A scripted model on loopback that speaks each client's protocol, and keeps what it is sent."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def claude_events(step, number):
+    match step:
+        case ("say", text):
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
+        case (kind, value):
+            name, given = {
+                "read": ("Read", {"file_path": value}),
+                "write": ("Write", {"file_path": value, "content": "x\n"}),
+                "shell": ("Bash", {"command": value}),
+                "mcp": ("mcp__rulefold__pack", {"refs": [value]}),
+            }[kind]
+            block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {
+        "id": f"msg_{number}",
+        "type": "message",
+        "role": "assistant",
+        "model": "mock",
+        "content": [],
+        "usage": usage,
+    }
+    return [
+        {"type": "message_start", "message": message},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "end_turn" if step[0] == "say" else "tool_use"},
+            "usage": usage,
+        },
+        {"type": "message_stop"},
+    ]
+
+
+def codex_events(step, number):
+    kind, value = step
+    if kind == "say":
+        item = {
+            "type": "message",
+            "role": "assistant",
+            "id": f"m{number}",
+            "content": [{"type": "output_text", "text": value}],
+        }
+    elif kind == "write":
+        patch = f"*** Begin Patch\n*** Add File: {value}\n+x\n*** End Patch\n"
+        item = {"type": "custom_tool_call", "call_id": f"c{number}", "name": "apply_patch", "input": patch}
+    else:
+        arguments = json.dumps({"cmd": f"cat {value}" if kind == "read" else value})
+        item = {"type": "function_call", "call_id": f"c{number}", "name": "exec_command", "arguments": arguments}
+    response = {"id": f"r{number}", "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
+    return [
+        {"type": "response.created", "response": {"id": f"r{number}"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": response},
+    ]
+
+
+def gemini_events(step, _number):
+    kind, value = step
+    name, arguments = {
+        "say": ("", {}),
+        "read": ("read_file", {"file_path": value}),
+        "write": ("write_file", {"file_path": value, "content": "x\n"}),
+        "shell": ("run_shell_command", {"command": value}),
+        "mcp": ("mcp_rulefold_pack", {"refs": [value]}),
+    }[kind]
+    part = {"functionCall": {"name": name, "args": arguments}} if name else {"text": value}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 1, "totalTokenCount": 2}}]
+
+
+class MockModel(ThreadingHTTPServer):
+    def __init__(self, agent, steps, observe):
+        """`observe` is called at each request, to see the project as it is at that moment."""
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.events = {"claude": claude_events, "codex": codex_events, "gemini": gemini_events}[agent]
+        self.steps, self.observe = list(steps), observe
+        self.requests, self.observations = [], []
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        model, body = self.server, self.rfile.read(int(self.headers["Content-Length"])).decode()
+        step = ("say", "Done.")
+        if "count" not in self.path.lower() and '"tools":' in body:  # side requests offer no tools
+            model.requests.append(body)
+            model.observations.append(model.observe())
+            step = model.steps.pop(0) if model.steps else step
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in model.events(step, len(model.requests)):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
