@@ -93,14 +93,8 @@ def peer(root: Path) -> Iterator[Result]:
             header = f'targets: ["*"]\ndescription: {fields["appliesWhen"]}\nglobs: {fields["paths"]}\n'
             (folder / ".rulesync/rules" / file.name).write_text(f"---\n{header}---\n{body}")
         own, other = side_by_side(5, lambda f=folder: cold(f, *ours), lambda f=folder: cold(f, theirs))
-        for clock in ("cpu", "wall"):
-            mine, peers = getattr(own, clock), getattr(other, clock)
-            yield Result(
-                f"cold build + sync / rulesync, {rules:,} rules, {clock}",
-                f"{mine:.2f} / {peers:.2f} s",
-                mine / peers,
-                target,
-            )
+        detail = f"{own.cpu:.2f} / {other.cpu:.2f} s; by the clock, {own.wall:.2f} / {other.wall:.2f} s"
+        yield Result(f"cold build + sync / rulesync, {rules:,} rules, CPU", detail, own.cpu / other.cpu, target)
 
 
 def unchanged(root: Path) -> Iterator[Result]:

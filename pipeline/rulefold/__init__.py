@@ -1,6 +1,18 @@
 """rulefold compiles handbooks of coding rules for AI agents.
 
-The command line and its file formats are the public interface. Every submodule is internal.
+The command line, its file formats and the names in `__all__` are public. Every submodule is internal.
 """
 
-__all__: list[str] = []
+TYPE_CHECKING = False  # the hook imports this package, and has no time for `typing` or the compiler
+if TYPE_CHECKING:
+    from rulefold.api import Diagnostic, RulefoldError, Rules, audit_text, build, check_generated
+
+__all__ = ["Diagnostic", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'rulefold' has no attribute '{name}'")
+    from rulefold import api
+
+    return getattr(api, name)

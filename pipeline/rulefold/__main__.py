@@ -1,3 +1,5 @@
+import atexit
+import gc
 import sys
 
 
@@ -9,6 +11,9 @@ def main() -> None:
 
         run(arguments[-1].removeprefix("--agent="))
     else:
+        # A build makes many small objects and almost no cycles, and nothing is gained by collecting them at exit.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         from rulefold.cli import cli
 
         cli(prog_name="rulefold")

@@ -1,11 +1,13 @@
 """A project's build: made from its sources, and held against its output folder."""
 
 import difflib
+import pickle
 import shlex
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from rulefold import cache
 from rulefold.compiler import Build, compile_skills
 from rulefold.diagnostics import Diagnostic, Position, Report, failure
 from rulefold.disk import outputs
@@ -13,8 +15,10 @@ from rulefold.disk.writer import Change, Target
 from rulefold.manifest import layer_sizes
 from rulefold.settings import Settings, load_settings
 from rulefold.stamps import Outcome, Stamp
+from rulefold.sync.counts import count_ahead
 from rulefold.text import as_text, canonical, plural
 
+_CACHED_RULES = 3_000  # past this, the copy would cost more memory and disk than it saves time
 _DIFF_LINES = 12
 _DIFFS = 5
 _MESSAGES = {
@@ -27,28 +31,40 @@ _MESSAGES = {
 
 
 def compile_project(settings: Settings) -> Build:
-    return compile_skills(Stamp(settings).sources, settings)
+    return _compiled(Stamp(settings))
 
 
 def build_project(stamp: Stamp, force: bool = False) -> tuple[Outcome, list[Change]]:
-    build = compile_skills(stamp.sources, stamp.settings)
+    build = _compiled(stamp)
     changes = outputs.update(Target(Path(stamp.settings.out)), build.files, force)
-    return _stamped(stamp, build), changes
+    stamp.write(outcome := outcome_of(build), build.files)
+    return outcome, changes
 
 
-def _stamped(stamp: Stamp, build: Build) -> Outcome:
+def outcome_of(build: Build) -> Outcome:
     layers = layer_sizes(build.manifest, build.catalog)
-    outcome = Outcome(len(build.catalog.rules), len(build.skills), len(build.files), layers, build.diagnostics)
-    stamp.write(outcome, build.files)
-    return outcome
+    return Outcome(len(build.catalog.rules), len(build.skills), len(build.files), layers, build.diagnostics)
+
+
+def _compiled(stamp: Stamp) -> Build:
+    """The next command on the same sources need not compile them again."""
+    entry = cache.Entry("build", stamp.settings.skills)
+    if data := entry.read(stamp.key):
+        cached: Build = pickle.loads(data)  # written below, into the user's own folder
+        return cached
+    build = compile_skills(stamp.sources, stamp.settings)
+    if len(build.catalog.rules) <= _CACHED_RULES:
+        entry.write(stamp.key, pickle.dumps(build))
+        count_ahead(build, stamp.settings)
+    return build
 
 
 def check_project(settings: Settings) -> tuple[Build, tuple[Diagnostic, ...]]:
     """The build that the sources give, and each way in which the output folder differs from it."""
     settings = outputs.as_last_built(settings)
     stamp = Stamp(settings)
-    build = compile_skills(stamp.sources, settings)
-    _stamped(stamp, build)
+    build = _compiled(stamp)
+    stamp.write(outcome_of(build), build.files)
     target = Target(Path(settings.out))
     differences = outputs.compare(target, build.files)
     repair = repair_command(settings, force=any(found.state == "edited" for found in differences))

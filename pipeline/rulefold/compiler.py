@@ -5,16 +5,10 @@ from dataclasses import dataclass
 
 from rulefold import layout
 from rulefold.catalog import Catalog
-from rulefold.check.delivery import check_delivery
-from rulefold.check.edges import check_edges
 from rulefold.diagnostics import Diagnostic, Report
 from rulefold.formats import dump_json
 from rulefold.manifest import Manifest, pin
 from rulefold.model import Skill
-from rulefold.parse.skill import parse_skills
-from rulefold.render.layers import render_layers
-from rulefold.render.nesting import with_nested_indexes
-from rulefold.routing import route
 from rulefold.settings import Settings
 from rulefold.sources import SkillFolder
 
@@ -31,6 +25,14 @@ class Build:
 
 
 def compile_skills(folders: Sequence[SkillFolder], settings: Settings) -> Build:
+    # A command that finds its build in the cache never loads the stages.
+    from rulefold.check.delivery import check_delivery
+    from rulefold.check.edges import check_edges
+    from rulefold.parse.skill import parse_skills
+    from rulefold.render.layers import render_layers
+    from rulefold.render.nesting import with_nested_indexes
+    from rulefold.routing import route
+
     report = Report()
     skills = parse_skills(folders, settings.examples, report)
     check_edges(skills, report)

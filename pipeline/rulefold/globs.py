@@ -10,11 +10,11 @@ EXPANSIONS = 256
 def split_outside_braces(text: str) -> list[str]:
     """Split a comma list, leaving `{a,b}` whole."""
     items, start, depth = [], 0, 0
-    for index, char in enumerate(text):
-        depth = max(depth + (char == "{") - (char == "}"), 0)
-        if char == "," and not depth:
-            items.append(text[start:index])
-            start = index + 1
+    for mark in re.finditer("[{},]", text):
+        depth = max(depth + (mark[0] == "{") - (mark[0] == "}"), 0)
+        if mark[0] == "," and not depth:
+            items.append(text[start : mark.start()])
+            start = mark.end()
     return [item.strip() for item in (*items, text[start:]) if item.strip()]
 
 

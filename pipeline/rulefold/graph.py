@@ -43,6 +43,9 @@ class RuleGraph:
             if rule.required_on_completion:
                 self.graph.add_edge(rule.skill, rule.ref, kind="completion")
 
+    def brought_by(self, node: str) -> list[str]:
+        return [target for target, edge in self.graph[node].items() if edge["kind"] in _BINDING]
+
     def select(self, rules: Iterable[str] = (), skills: Iterable[str] = ()) -> Selection:
         """Add required rules, the skills that they activate, required companions and completion rules."""
         waiting = deque(sorted({*rules, *skills}))
@@ -50,8 +53,8 @@ class RuleGraph:
         causes: dict[str, str] = {}
         while waiting:
             node = waiting.popleft()
-            for target, edge in self.graph[node].items():
-                if edge["kind"] in _BINDING and target not in reached:
+            for target in self.brought_by(node):
+                if target not in reached:
                     reached.add(target)
                     causes[target] = node
                     waiting.append(target)
@@ -68,9 +71,3 @@ class RuleGraph:
             causes=causes,
             review={ref: tuple(askers[ref]) for ref in self.catalog.rules if ref in askers},
         )
-
-
-def reachable_skills(companions: dict[str, list[str]]) -> dict[str, set[str]]:
-    """For each skill, those that its companions of either mode lead to, directly or not."""
-    graph: nx.Graph[str] = nx.from_dict_of_lists({**companions}, nx.DiGraph)
-    return {name: set(nx.descendants(graph, name)) for name in companions}

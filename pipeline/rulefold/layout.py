@@ -10,7 +10,6 @@ GUIDE = "GUIDE.md"
 NOTES = "NOTES.md"
 CONTRACTS = "contracts"
 RULES = "rules"
-CONTINUED = "[This rule goes on: read the next part]"
 
 
 def rule_page(layer: str, rule_id: str) -> str:

@@ -1,6 +1,6 @@
 """The manifest pins every source and output of a build, and says which files are ours."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
@@ -9,6 +9,7 @@ from rulefold.catalog import Catalog
 from rulefold.diagnostics import Position, failure
 from rulefold.formats import load_json
 from rulefold.impact import Impact
+from rulefold.memo import remembered_each
 from rulefold.settings import Settings
 from rulefold.text import as_text, sha256
 from rulefold.tokens import ENCODING, count_tokens
@@ -36,15 +37,15 @@ class Manifest(Struct, frozen=True):
 
 
 def pin(files: Mapping[str, bytes], sources: Mapping[str, bytes], catalog: Catalog, settings: Settings) -> Manifest:
-    counts = count_tokens([as_text(data) or "" for data in files.values()], settings.tokenizer)
+    def pins_of(contents: Sequence[bytes]) -> list[FilePin]:
+        counts = count_tokens([as_text(data) or "" for data in contents], settings.tokenizer)
+        return [FilePin(sha256(data), len(data), tokens) for data, tokens in zip(contents, counts, strict=True)]
+
     return Manifest(
         format=FORMAT,
         encoding=ENCODING,
         skills={name: SkillPin(skill.digest) for name, skill in catalog.skills.items()},
-        files={
-            path: FilePin(sha256(data), len(data), tokens)
-            for (path, data), tokens in zip(files.items(), counts, strict=True)
-        },
+        files=dict(zip(files, remembered_each(list(files.values()), pins_of), strict=True)),
         sources={path: sha256(data) for path, data in sources.items()},
         expand=settings.expand_level,
     )

@@ -116,7 +116,7 @@ class Guard:
     passes: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rule:
     id: str
     title: str

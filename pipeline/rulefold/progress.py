@@ -14,4 +14,4 @@ def counted(items: Collection[T], doing: str, at_least: int = 0) -> Iterable[T]:
         return items
     from tqdm import tqdm
 
-    return tqdm(items, desc=doing, delay=0.3, leave=False)
+    return tqdm(items, desc=doing, leave=False)

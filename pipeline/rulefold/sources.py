@@ -99,7 +99,7 @@ def read_tree(root: Path, skip: Path | None = None) -> dict[str, bytes]:
 
 
 def read_file(path: str | Path) -> bytes:
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=1 << 13) as file:
         data = file.read(min(os.fstat(file.fileno()).st_size or limits.FILE_BYTES, limits.FILE_BYTES) + 1)
     if len(data) > limits.FILE_BYTES:
         raise failure("too-large", Position(str(path)), f"the file passes the limit of {limits.FILE_BYTES:,} bytes")

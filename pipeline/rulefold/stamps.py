@@ -1,12 +1,8 @@
-"""Remember that an output folder matched its sources, so that a run with nothing changed need not compile.
+"""Remember that an output folder matched its sources, so that a run with nothing changed need not compile."""
 
-A stamp is keyed by the content of the sources, the settings and rulefold's own code, and holds only while every
-output has the bytes that it had. It lives in the user's cache folder, and is safe to delete or damage.
-"""
-
-import hashlib
 import os
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -14,9 +10,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from rulefold import cache
 from rulefold.diagnostics import Diagnostic, Position, failure
 from rulefold.manifest import LayerSize
-from rulefold.places import cache_folder
 from rulefold.settings import Settings
 from rulefold.sources import SkillFolder, read_skills
 
@@ -34,42 +30,41 @@ class Outcome(Struct, frozen=True):
 class Stamp:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        name = _digest([os.fsencode(os.path.abspath(settings.out))]).hex()[:24]
-        self._file = Path(cache_folder(), "stamps", name)
+        self._entry = cache.Entry("stamp", settings.out)
 
     @cached_property
     def sources(self) -> list[SkillFolder]:
         """Read once, so that what is compiled is what was hashed."""
         skills, out = Path(self.settings.skills), Path(self.settings.out)
         if skills.resolve().is_relative_to(out.resolve()):
-            raise failure(
-                "bad-folders", Position(self.settings.out), "the output folder holds the sources; choose another"
-            )
+            message = "the output folder holds the sources; choose another"
+            raise failure("bad-folders", Position(self.settings.out), message)
         return read_skills(skills, out)
 
+    @cached_property
+    def key(self) -> bytes:
+        """The content of all that a build depends on: sources, settings, rulefold's code, and libraries' versions."""
+        settings = msgspec.structs.replace(self.settings, expand=self.settings.expand_level)
+        libraries = sorted(os.listdir(os.path.dirname(msgspec.__path__[0])))  # their folders' names hold the versions
+        about = [settings, sys.version, libraries, [(folder.name, folder.location) for folder in self.sources]]
+        trees = [_files_under(os.path.dirname(__file__)), *(folder.files for folder in self.sources)]
+        return cache.digest([ascii(about).encode(), *map(_tree_digest, trees)])
+
     def read(self) -> Outcome | None:
+        key = self.key
         with suppress(OSError):
-            seal, _, outcome = self._file.read_bytes().partition(b"\n")
-            if seal == self._seal(outcome, _files_under(self.settings.out)):
-                return msgspec.json.decode(outcome, type=Outcome)
+            if data := self._entry.read(key + _tree_digest(_files_under(self.settings.out))):
+                return msgspec.json.decode(data, type=Outcome)
         return None
 
     def write(self, outcome: Outcome, files: Mapping[str, bytes]) -> None:
         """The stamp will hold whenever the output folder has exactly these files."""
-        with suppress(OSError, UnicodeError):  # a cache that cannot be written only costs time
-            data = msgspec.json.encode(outcome)
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            self._file.write_bytes(self._seal(data, files) + b"\n" + data)
+        with suppress(UnicodeError):
+            self._entry.write(self.key + _tree_digest(files), msgspec.json.encode(outcome))
 
-    def _seal(self, outcome: bytes, outputs: Mapping[str, bytes]) -> bytes:
-        settings = msgspec.structs.replace(self.settings, expand=self.settings.expand_level)
-        about = ascii([settings, [(folder.name, folder.location) for folder in self.sources]]).encode()
-        trees = [_files_under(os.path.dirname(__file__)), *(folder.files for folder in self.sources), outputs]
-        hashes = (
-            _digest(part for path in sorted(tree) for part in (path.encode(errors="surrogateescape"), tree[path]))
-            for tree in trees
-        )
-        return _digest([outcome, about, *hashes]).hex().encode()
+
+def _tree_digest(tree: Mapping[str, bytes]) -> bytes:
+    return cache.digest(part for path in sorted(tree) for part in (path.encode(errors="surrogateescape"), tree[path]))
 
 
 def _files_under(root: str) -> dict[str, bytes]:
@@ -85,11 +80,3 @@ def _files_under(root: str) -> dict[str, bytes]:
             else:
                 found[prefix + entry.name] = b"\0not a file"
     return found
-
-
-def _digest(parts: Iterable[bytes]) -> bytes:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(len(part).to_bytes(8))
-        digest.update(part)
-    return digest.digest()

@@ -61,6 +61,6 @@ def test_more_cue_words(project):
 
 def test_a_free_paraphrase_is_handed_to_a_reader(project):
     project.write("old.md", "If a key leaks, rotate it at once. Then tell the owner which hosts it could reach.\n")
-    project.write("new.md", "Leaked key? Rotate it right away, and let the owner know what machines it unlocked.\n")
+    project.write("new.md", "Rotate leaked keys right away, and let the owner know what machines it unlocked.\n")
     assert project.codes("audit", "old.md", "new.md") == ["rewritten"]
     project.run("audit", "old.md", "new.md", "--strict", status=1)

@@ -101,6 +101,11 @@ AGENTS = {
 OTHER_NAMES = {"agy": "antigravity", "claude-code": "claude", "gemini-cli": "gemini", "github-copilot": "copilot"}
 
 
+def listing(agent: Agent, name: str, description: str, folder: str) -> str:
+    """What the agent is told of a skill at start."""
+    return f"{name}: {description if agent.lists_descriptions else f'{folder}/SKILL.md'}"
+
+
 def agent_name(written: str, at: Position) -> str:
     name = written.strip().lower().replace(" ", "-").replace("_", "-")
     if (name := OTHER_NAMES.get(name, name)) not in AGENTS:

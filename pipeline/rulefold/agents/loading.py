@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rulefold.agents.known import Agent
+from rulefold.agents.known import Agent, listing
 from rulefold.agents.mentions import mentioned_files
 from rulefold.agents.native import FORMATS, GENERATED, Format, Scope
 from rulefold.agents.project import ProjectFiles
@@ -102,7 +102,7 @@ def _rule_loads(agent: Agent, project: ProjectFiles, at_start_only: bool) -> Ite
 
 
 def is_generated_rule(path: str, project: ProjectFiles) -> bool:
-    return "--" in path and bool(GENERATED.search(project.read(path) or b""))
+    return "--" in path and bool(GENERATED.search(project.pending.get(path) or project.read(path) or b""))
 
 
 def _rule_load(form: Format, path: str, project: ProjectFiles) -> Load:
@@ -145,7 +145,7 @@ def _skill_listings(agent: Agent, project: ProjectFiles) -> Iterator[Load]:
         mistake = (
             "agents may drop this skill: it needs valid frontmatter first, with its folder's name and a description"
         )
-        listing = f"{name}: {description if agent.lists_descriptions else path}"
+        text_sent = listing(agent, name, description, skill)
         yield Load(
-            path, Scope("start", mistake="" if is_valid_header(text, name) else mistake), listing, is_listing=True
+            path, Scope("start", mistake="" if is_valid_header(text, name) else mistake), text_sent, is_listing=True
         )

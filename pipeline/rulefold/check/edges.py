@@ -79,10 +79,19 @@ def _check_reach(crossings: list[tuple[str, str, Position]], routed: dict[str, S
     indirect = [(name, ref, at) for name, ref, at in crossings if ref.partition("/")[0] not in companions[name]]
     if not indirect:
         return
-    from rulefold.graph import reachable_skills
-
     reach = reachable_skills(companions)
     for name, ref, at in indirect:
         if (other := ref.partition("/")[0]) not in reach[name]:
             hint = f"Add `{other}` to `companions` in the metadata.json of `{name}`."
             report.error("unreachable-target", at, f"`{ref}` is in a skill that no companion of `{name}` reaches", hint)
+
+
+def reachable_skills(companions: dict[str, list[str]]) -> dict[str, set[str]]:
+    """For each skill, those that its companions of either mode lead to, directly or not."""
+    reach = {}
+    for name in companions:
+        reach[name] = set(waiting := list(companions[name]))
+        for other in waiting:  # it grows
+            waiting += (new := {*companions.get(other, ())} - reach[name])
+            reach[name] |= new
+    return reach

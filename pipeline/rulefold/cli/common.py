@@ -101,7 +101,13 @@ def needing_extra(extra: str) -> Iterator[None]:
 
 
 def finish(output: str, diagnostics: Sequence[Diagnostic] = (), text: str = "", **data: object) -> None:
-    """Show a command's result, as `text` or as `data` in JSON, and exit 1 if a diagnostic is an error."""
+    """Show a command's result, and exit 1 if a diagnostic is an error."""
+    if not show(output, diagnostics, text, **data):
+        sys.exit(1)
+
+
+def show(output: str, diagnostics: Sequence[Diagnostic] = (), text: str = "", **data: object) -> bool:
+    """As `text`, or as `data` in JSON. True when no diagnostic is an error."""
     ok = all(found.severity != "error" for found in diagnostics)
     if output == "json":
         click.echo(dump_json({"ok": ok, "diagnostics": diagnostics, **data}), nl=False)
@@ -112,8 +118,7 @@ def finish(output: str, diagnostics: Sequence[Diagnostic] = (), text: str = "", 
             click.echo(str(found), err=True)
         if text:
             click.echo(text)
-    if not ok:
-        sys.exit(1)
+    return ok
 
 
 def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:

@@ -47,12 +47,16 @@ def as_last_built(settings: Settings) -> Settings:
     return settings
 
 
-def compare(target: Target, files: Mapping[str, bytes], force: bool = False) -> list[Difference]:
+def compare(
+    target: Target, files: Mapping[str, bytes], force: bool = False, written: Mapping[str, bytes] | None = None
+) -> list[Difference]:
+    """`written` is what this process last wrote. While its manifest stands, only later changes are looked at."""
+    written = written if written and written[layout.MANIFEST] == target.read(layout.MANIFEST) else {}
     owned = _owned(target, force)
     leftovers = sorted(filter(target.holds_file, owned.keys() - files.keys()))
     is_vacated = _vacated(target, leftovers)
     differences = []
-    for path in (*leftovers, *files):
+    for path in (*leftovers, *(path for path, data in files.items() if written.get(path) != data)):
         wanted = files.get(path)
         present = None if leftovers and path in files and is_vacated(path) else target.read(path)
         if present == wanted or (present and canonical(present) == wanted):
@@ -84,12 +88,14 @@ def strays(target: Target, files: Mapping[str, bytes]) -> list[str]:
     return sorted(path for path in present if path not in files)
 
 
-def update(target: Target, files: Mapping[str, bytes], force: bool = False) -> list[Change]:
+def update(
+    target: Target, files: Mapping[str, bytes], force: bool = False, written: Mapping[str, bytes] | None = None
+) -> list[Change]:
     was_interrupted = any(os.path.lexists(target.root / name) for name in (JOURNAL, STAGING, LOCK))
-    if target.root.is_dir() and not was_interrupted and not compare(target, files, force):
+    if target.root.is_dir() and not was_interrupted and not written and not compare(target, files, force):
         return []
     with target.locked():
-        differences = compare(target, files, force)
+        differences = compare(target, files, force, written)
         _refuse_to_lose_work(target, differences, force)
         changes = [difference.change for difference in differences]
         pending = _journal(target)

@@ -1,6 +1,7 @@
 """The one writer. Files are staged and then renamed, so none is ever seen half-written."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from rulefold.text import canonical
 
 LOCK = ".rulefold-lock"
 STAGING = ".rulefold-staging"
+_LEAVES = re.compile(r"[\\\0]|/\.{0,2}/")
 _LOCK_WAIT_SECONDS = 600
 
 
@@ -28,6 +30,8 @@ class Target:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._plain_folders = {""}
+        self._absent_folders: set[str] = set()
+        """Spares asking the system about each of thousands of files that cannot be there."""
 
     def at(self, path: str) -> Position:
         return Position((self.root / path).as_posix())
@@ -39,12 +43,17 @@ class Target:
         return self.holds_file(path) and os.path.samefile(self._join(path), self._join(other))
 
     def read(self, path: str) -> bytes | None:
+        if path.rpartition("/")[0] in self._absent_folders:
+            self._join(path)
+            return None
         file = self._locate(path)
         if os.path.isfile(file):
             with open(file, "rb") as opened:
                 return opened.read()
         if os.path.exists(file):
             raise failure("not-ours", self.at(path), "a folder or device stands where this file belongs", "Move it.")
+        if not os.path.isdir(os.path.dirname(file)):
+            self._absent_folders.add(path.rpartition("/")[0])
         return None
 
     @contextmanager
@@ -56,6 +65,7 @@ class Target:
         lock = Path(self._locate(LOCK))
         try:
             with FileLock(lock, timeout=_LOCK_WAIT_SECONDS):
+                self._absent_folders.clear()  # another writer may have gone first
                 try:
                     yield
                 finally:
@@ -69,19 +79,21 @@ class Target:
         staging = Path(self._locate(STAGING))
         shutil.rmtree(staging, ignore_errors=True)  # left by a kill
         staging.mkdir()
+        self._absent_folders.clear()
         done: list[Change] = []
         try:
             for number, change in enumerate(changes):
                 if change.after is not None:
-                    (staging / str(number)).write_bytes(change.after)
+                    with open(f"{staging}/{number}", "wb", buffering=1 << 13) as file:
+                        file.write(change.after)
             for number, change in enumerate(changes):
-                self._put(change.path, None if change.after is None else staging / str(number), change.before)
+                self._put(change.path, None if change.after is None else f"{staging}/{number}", change.before)
                 done.append(change)
         except BaseException:
             for change in reversed(done):
                 if change.before is not None:
                     (staging / "undo").write_bytes(change.before)
-                self._put(change.path, None if change.before is None else staging / "undo", change.after)
+                self._put(change.path, None if change.before is None else f"{staging}/undo", change.after)
             raise
         finally:
             shutil.rmtree(staging, ignore_errors=True)
@@ -90,24 +102,27 @@ class Target:
         for path in paths:
             os.makedirs(self._locate(path), exist_ok=True)
 
-    def _put(self, path: str, staged: Path | None, present: bytes | None) -> None:
-        file = Path(self._locate(path))
+    def _put(self, path: str, staged: str | None, present: bytes | None) -> None:
+        # Renaming and unlinking follow no link in the last place, so only the folder needs checking.
+        file = self._join(path) if path.rpartition("/")[0] in self._plain_folders else self._locate(path)
         if staged:
-            if present is None:
-                os.makedirs(file.parent, exist_ok=True)
-            else:
+            if present is not None:
                 shutil.copymode(file, staged)
-            os.replace(staged, file)
+            try:
+                os.replace(staged, file)
+            except FileNotFoundError:
+                os.makedirs(os.path.dirname(file))
+                os.replace(staged, file)
             return
-        file.unlink(missing_ok=True)
+        Path(file).unlink(missing_ok=True)
         with suppress(OSError):  # stops at the first folder that still holds something
-            for folder in Path(path).parents[:-1]:
-                os.rmdir(self._join(folder.as_posix()))
+            for parent in Path(path).parents[:-1]:
+                os.rmdir(self._join(parent.as_posix()))
 
     def _join(self, path: str) -> str:
-        if "\\" in path or "\0" in path or os.path.splitdrive(path)[0] or {"", ".", ".."} & {*path.split("/")}:
+        if _LEAVES.search(f"/{path}/") or os.path.splitdrive(path)[0]:
             raise failure("outside-target", Position(self.root.as_posix()), f"the path `{path}` leaves this folder")
-        return os.path.join(self.root, os.fsdecode(path.encode()))  # names are UTF-8 whatever the locale
+        return f"{self.root}/{os.fsdecode(path.encode())}"  # names are UTF-8 whatever the locale
 
     def _locate(self, path: str) -> str:
         file = self._join(path)

@@ -24,6 +24,7 @@ _NOUN = r"(?: (?:code|examples?|practices?|patterns?|approach|usage|way)|示例|
 _PARENTHESIS = r"(?: ?[(（].*[)）])?"
 _REASON = r"(?:(?: ?[:：]| [-–—]) ?(?P<reason>.*))?"
 _COMMENT = r"(?://+|#+|--|/\*+|<!--|;+|%+)"
+_MAY_HOLD_A_VERDICT = re.compile(r"//|/\*|#|--|%|Yes:|No:|[\s{];|^;")  # far quicker than the real test
 _EXAMPLE_CAPTION = re.compile(r"(?i)(?:best|(?:another |more )?examples?)(?: ?[(:,].*)?|示例[:：]?|예시:?")
 _POINTS_BACK = re.compile(
     r"(?i)(?:this(?! rule| guideline| applies| does(?: not|n['’]t) apply)|these|here|now|both"
@@ -58,26 +59,29 @@ class Vocabulary:
             r"|^[ \t]*+(?-i:Yes|No):(?:$|[ \t])"
         )
         self._column = re.compile(rf"(?i)<t[hd][^>]*>[^\w<]*(?:<\w+>)?(?:{bad}|{good})[^\w<]*</")
+        self._cached_label = functools.lru_cache(maxsize=256)(self._label)  # the same few labels fill a handbook
 
     def label(self, block: Block) -> Label | None:
         """What a heading or paragraph says of the code below it, if anything."""
         if block.kind not in ("heading", "paragraph"):
             return None
-        text = block.text.strip()
+        return self._cached_label(block.text.strip(), block.kind == "heading", block.nested)
+
+    def _label(self, text: str, is_heading: bool, is_nested: bool) -> Label | None:
         signed = re.match(rf"[*_ ]*([{_CROSS}{_TICK}])", text)
         text = re.sub(rf"[{_CROSS}{_TICK}\ufe0f] ?", "", text).strip()
         bold = re.match(r"(\*\*|__)(.+?)\1", text, re.DOTALL)
         caption = " ".join((bold[2] if bold else text).strip("*_ ").split())
         after = text[bold.end() :].strip() if bold else ""
         stands_alone = bool(re.fullmatch(r"(?s)[:：]? ?(?:[(（].*[)）])?[:：]?", after))
-        is_set_off = bool(bold) or block.kind == "heading"
+        is_set_off = bool(bold) or is_heading
 
         if match := self._full.fullmatch(caption) or self._bare.fullmatch(caption):
             reason = match.groupdict().get("reason") or ""
             is_sentence = bool(re.search(r"[.。!](?: |$)", reason)) or bool(reason and not is_set_off)
             if stands_alone or match.re is self._full:
                 return Label("bad" if match["bad"] else "good", stands_alone and not is_sentence)
-        if signed and (is_set_off or not block.nested):
+        if signed and (is_set_off or not is_nested):
             return Label("bad" if signed[1] in _CROSS else "good", False)
         if bold and stands_alone and (match := self._verdict_word.match(caption)):
             return Label("bad" if match["bad"] else "good", False)
@@ -86,7 +90,7 @@ class Vocabulary:
         return None
 
     def has_verdict(self, code: Block) -> bool:
-        return bool(self._in_code.search(code.text))
+        return bool(_MAY_HOLD_A_VERDICT.search(code.text) and self._in_code.search(code.text))
 
     def opens_example_table(self, html: str) -> bool:
         return bool(self._column.search(html))

@@ -17,6 +17,7 @@ from rulefold.globs import split_outside_braces
 
 # Scalars stay text: `no` is a word and `1.10` a version.
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TABS = re.compile(r"^\t+")
 _ITEM = re.compile(r" *(?:- +)*")
 _KEY = re.compile(r"""([\w$][\w .$/-]*+|"[^"]*"|'[^']*'):(?:\s+|$)""")
 _QUOTED = r""""(?:\\.|[^"\\])*+"|'(?:''|[^'])*+'"""
@@ -51,7 +52,7 @@ def load_mapping(
 
 class _Quoter:
     def __init__(self, lines: list[str], is_prose: Callable[[str], bool]) -> None:
-        self.lines = [re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line).rstrip() for line in lines]
+        self.lines = [_TABS.sub(lambda tabs: "  " * len(tabs[0]), line).rstrip() for line in lines]
         self.is_prose = is_prose
         self.anchors: set[str] = set()
 

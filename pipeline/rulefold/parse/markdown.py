@@ -1,17 +1,20 @@
 """Markdown structure as a flat run of leaf blocks. Text is never re-rendered, only cut by line."""
 
+from __future__ import annotations
+
+import functools
 import re
 from collections.abc import Iterator, Sequence
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from rulefold import limits
 from rulefold.diagnostics import Position, Report, failure
 from rulefold.model import Block, BlockKind, Document, Link
 
-_PARSER = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": limits.MARKDOWN_DEPTH + 4})
-_PARSER.enable("table")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
 _KINDS: dict[str, BlockKind] = {
     "heading_open": "heading",
     "paragraph_open": "paragraph",
@@ -43,7 +46,7 @@ def parse_document(text: str, path: str, at: Position) -> Document:
 
 def tokenize(text: str, at: Position) -> list[Token]:
     tokens: list[Token] = []
-    _PARSER.block.parse(text, _PARSER, {}, tokens)  # inline markup is never needed, and costs half the time
+    _parser().block.parse(text, _parser(), {}, tokens)  # inline markup is never needed, and costs half the time
     for token in tokens:
         if token.level > limits.MARKDOWN_DEPTH and token.map:
             message = f"lists and quotes nest more than {limits.MARKDOWN_DEPTH} levels"
@@ -62,6 +65,15 @@ def warn_of_unclosed_fences(document: Document, report: Report) -> None:
         if block.unclosed:
             hint = "Close it, or use a longer fence around one that it holds. Until then its text is kept whole."
             report.warning("unclosed-fence", document.position(block.start), "the code fence is not closed", hint)
+
+
+@functools.cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": limits.MARKDOWN_DEPTH + 4}).enable(
+        "table"
+    )
 
 
 def _blocks(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:

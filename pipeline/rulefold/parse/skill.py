@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulefold import limits
-from rulefold.diagnostics import Position, Report, failure
-from rulefold.model import Document, Fields, Rule, Section, Skill
+from rulefold.diagnostics import Diagnostic, Position, Report, failure
+from rulefold.memo import remembered
+from rulefold.model import Delivery, Document, Fields, Rule, Section, Skill
 from rulefold.parse.delivery import parse_delivery
 from rulefold.parse.frontmatter import split_frontmatter, text_field
 from rulefold.parse.markdown import parse_document
@@ -65,11 +66,14 @@ def parse_skill(folder: SkillFolder, examples: Examples, report: Report) -> Skil
     listing = texts.companion("_sections.md")
     sections = tuple(parse_sections(listing, report)) if listing else ()
     delivery = parse_delivery(metadata)
+    context = repr((folder.location, sections, examples, delivery))
     rules: list[Rule] = []
     for path in counted(rule_paths, f"reading {name}", at_least=500):
-        with report.collecting():
-            text, at = texts.read(path)
-            rules.append(parse_rule(text, path, at, sections, examples, report, delivery))
+        key = (context, path, texts.made.get(path) or folder.files[path])
+        rule, found = remembered(key, _parsed, texts, path, sections, examples, delivery)
+        texts.used.update([path] * (path not in texts.made))
+        rules += filter(None, [rule])
+        report.extend(found)
     sections, rules = _in_order(sections, rules)
 
     title = text_field(metadata, "title") or name
@@ -118,6 +122,16 @@ class _Texts:
         return None
 
 
+def _parsed(
+    texts: _Texts, path: str, sections: Sequence[Section], examples: Examples, defaults: Delivery
+) -> tuple[Rule | None, tuple[Diagnostic, ...]]:
+    rule, report = None, Report()
+    with report.collecting():
+        text, at = texts.read(path)
+        rule = parse_rule(text, path, at, sections, examples, report, defaults)
+    return rule, report.diagnostics
+
+
 def _skill_name(folder: SkillFolder, report: Report) -> str:
     name = slug(folder.name, len(folder.name) + 1)
     if not 0 < len(name) <= limits.SKILL_NAME_CHARS:
@@ -145,6 +159,10 @@ def _rule_paths(folder: SkillFolder, report: Report) -> list[str]:
             report.note("not-a-rule", folder.at(path), "not taken as a rule", hint)
         else:
             paths.append(path)
+    return remembered(tuple(paths), _in_natural_order, paths)
+
+
+def _in_natural_order(paths: Sequence[str]) -> list[str]:
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path))
 
 

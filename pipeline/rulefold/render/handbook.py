@@ -1,11 +1,13 @@
 """The opt-in handbook: everything, in a form that `split` reads back."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 
 from rulefold.check.lossless import check_page
-from rulefold.diagnostics import Report
+from rulefold.diagnostics import Diagnostic, Report
+from rulefold.memo import remembered
 from rulefold.model import Document, Rule, Skill
 from rulefold.parse import delivery
 from rulefold.parse.frontmatter import dump_fields
@@ -22,6 +24,11 @@ def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
     rules: dict[str, list[Rule]] = {section.title: [] for section in skill.sections}
     for rule in skill.rules:
         rules[rule.section].append(rule)
+    parts: dict[Rule, str] = {}
+    for rule in skill.rules:
+        lines = linker.lines(skill.name, rule.body, linker.handbook_name)
+        parts[rule], lost = remembered((rule, lines), _rule_part, rule, lines, linker.handbook_name)
+        report.extend(lost)
     about = {
         "generator": GENERATOR,
         "description": skill.description,
@@ -36,16 +43,28 @@ def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
         rules=rules,
         unnamed=UNNAMED_SECTION,
         embed=embed,
-        fields=lambda rule: dump_fields(_fields(rule)),
+        part=parts.__getitem__,
     )
 
-    in_order = [skill.introduction]
+    # Each rule's part was checked against its blocks; here the parts, and the text between them, are looked for.
+    in_order: list[Document | Rule | None] = [skill.introduction]
     for section in skill.sections:
-        in_order += [section.notes, *(rule.body for rule in rules[section.title])]
+        in_order += [section.notes, *rules[section.title]]
     position = 0
-    for document in filter(None, [*in_order, skill.closing]):
-        position = check_page(document, document.blocks, page, linker.handbook_name, report, position)
+    for item in filter(None, [*in_order, skill.closing]):
+        if isinstance(item, Document):
+            position = check_page(item, item.blocks, page, linker.handbook_name, report, position)
+        elif (found := page.find(parts[item], position)) >= 0:
+            position = found + len(parts[item])
+        else:
+            position = check_page(item.body, item.body.blocks, page, linker.handbook_name, report, position)
     return page
+
+
+def _rule_part(rule: Rule, lines: Sequence[str], name: str) -> tuple[str, tuple[Diagnostic, ...]]:
+    part = render("handbook_rule", rule=rule, fields=dump_fields(_fields(rule)), body=embedded(rule.body, lines, 4))
+    check_page(rule.body, rule.body.blocks, part, name, report := Report())
+    return part, report.diagnostics
 
 
 def _fields(rule: Rule) -> dict[str, Any]:

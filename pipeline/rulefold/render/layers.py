@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from rulefold import layout
 from rulefold.catalog import Catalog, Entry
 from rulefold.check.lossless import check_page
-from rulefold.diagnostics import Position, Report
+from rulefold.diagnostics import Diagnostic, Position, Report
 from rulefold.formats import dump_json
+from rulefold.memo import remembered
 from rulefold.model import Document, Role, Rule, Skill
 from rulefold.parse.frontmatter import dump_fields
 from rulefold.parse.markdown import parse_document
@@ -83,16 +84,28 @@ def _routed_pages(skill: Skill, catalog: Catalog, linker: Linker, report: Report
         yield layout.NOTES, render("notes", skill=skill, embed=embed)
 
 
-def _rule_pages(rule: Rule, entry: Entry, linker: Linker, report: Report) -> Iterator[tuple[str, str]]:
-    requires = [ref.removeprefix(f"{entry.skill}/") for ref in entry.requires_selected]
-    prose = [block for block, role in zip(rule.body.blocks, rule.roles, strict=True) if role not in _REMOVABLE]
-    for layer, blocks in ((layout.RULES, rule.body.blocks), (layout.CONTRACTS, prose)):
-        path = layout.rule_page(layer, rule.id)
-        lines = linker.lines(entry.skill, rule.body, path)
-        body = bodies.whole(lines) if layer == layout.RULES else bodies.contract(rule, lines)
-        page = render("rule", title=rule.title, requires=requires, body=body)
-        check_page(rule.body, blocks, page, path, report)
-        yield from in_parts(path, page) if layer == layout.CONTRACTS else [(path, page)]
+def _rule_pages(rule: Rule, entry: Entry, linker: Linker, report: Report) -> Iterator[tuple[str, bytes]]:
+    requires = tuple(ref.removeprefix(f"{entry.skill}/") for ref in entry.requires_selected)
+    for layer in (layout.RULES, layout.CONTRACTS):
+        lines = linker.lines(entry.skill, rule.body, layout.rule_page(layer, rule.id))
+        pages, lost = remembered((rule, layer, lines), _rule_page, rule, layer, lines, requires)
+        report.extend(lost)
+        yield from pages
+
+
+def _rule_page(
+    rule: Rule, layer: str, lines: Sequence[str], requires: Sequence[str]
+) -> tuple[list[tuple[str, bytes]], tuple[Diagnostic, ...]]:
+    path, is_full, report = layout.rule_page(layer, rule.id), layer == layout.RULES, Report()
+    body = bodies.whole(lines) if is_full else bodies.contract(rule, lines)
+    page = render("rule", title=rule.title, requires=requires, body=body)
+    kept = (
+        block for block, role in zip(rule.body.blocks, rule.roles, strict=True) if is_full or role not in _REMOVABLE
+    )
+    check_page(rule.body, kept, page, path, report)
+    return [
+        (name, text.encode()) for name, text in ([(path, page)] if is_full else in_parts(path, page))
+    ], report.diagnostics
 
 
 def _copied_pages(skill: Skill) -> Iterator[tuple[str, str | bytes]]:

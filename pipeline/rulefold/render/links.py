@@ -36,15 +36,17 @@ class Linker:
         self._ids = {name: {rule.id.casefold(): rule.id for rule in skill.rules} for name, skill in skills.items()}
         self._by_path = {(name, rule.body.path): rule.id for name, skill in skills.items() for rule in skill.rules}
 
-    def lines(self, skill: str, document: Document, page: str) -> list[str]:
+    def lines(self, skill: str, document: Document, page: str) -> tuple[str, ...]:
         """The document's lines, with its links leading where they should from `page`."""
+        if not document.links:
+            return document.lines
         lines = list(document.lines)
         for link in reversed(document.links):
             if target := self._resolve(skill, document, link):
                 address = self._address(target, skill, page)
                 text = f"[{link.destination.rpartition('|')[2]}]({address})" if link.wiki else address
                 lines[link.line] = lines[link.line][: link.start] + text + lines[link.line][link.end :]
-        return lines
+        return tuple(lines)
 
     def _address(self, target: Target, skill: str, page: str) -> str:
         file, fragment = target.file, target.fragment

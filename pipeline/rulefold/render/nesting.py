@@ -8,8 +8,9 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from rulefold import limits
-from rulefold.catalog import Catalog, Entry, IndexPart, SkillRouting
+from rulefold.catalog import Catalog, Entry, IndexPart
 from rulefold.diagnostics import Report
+from rulefold.memo import remembered
 from rulefold.model import Skill
 from rulefold.render.index import flat_index, index_line, part_line, top_index
 from rulefold.render.links import Linker
@@ -27,15 +28,20 @@ def with_nested_indexes(skills: Sequence[Skill], catalog: Catalog, settings: Set
     linker = Linker({skill.name: skill for skill in skills}, settings.handbook_name, Report())
     routed = []
     for skill in filter(lambda skill: skill.rules, skills):
-        nester = _Nester(skill, catalog, settings)
-        routed.append(nester.routing if nester.fits(flat_index(skill, catalog, linker)) else nester.nested())
+        routing = catalog.skills[skill.name]
+        flat = flat_index(skill, catalog, linker).removesuffix(f"{routing.digest}\n")
+        # The digest changes with every edit, and the division only with the lines.
+        key = (flat, tuple(e.section for e in routing.rules), repr(skill.sections))
+        parts, is_at_top = remembered(key, _Nester(skill, catalog, settings).divide, flat)
+        routed.append(replace(routing, parts=parts, completion_at_top=is_at_top))
     return Catalog(routed)
 
 
 class _Nester:
     def __init__(self, skill: Skill, catalog: Catalog, settings: Settings) -> None:
         self.skill, self.catalog, self.settings = skill, catalog, settings
-        self.routing = catalog.skills[skill.name]
+        # The dearest digest there is, so that the division does not depend on the real one.
+        self.routing = replace(catalog.skills[skill.name], digest="sha256:" + "a1" * 32)
         self.frequency: Counter[str] = Counter()
 
     def fits(self, page: str, share: float = 1) -> bool:
@@ -43,7 +49,10 @@ class _Nester:
         # A token is at least a byte, so a short page needs no tokenizer.
         return size <= limits.READ_BYTES * share and (size <= budget or self._tokens([page])[0] <= budget)
 
-    def nested(self) -> SkillRouting:
+    def divide(self, flat: str) -> tuple[tuple[IndexPart, ...], bool]:
+        """The parts, and whether the completion rules stand in the top index."""
+        if self.fits(f"{flat}{self.routing.digest}\n"):
+            return (), False
         self.frequency.update(word for entry in self.routing.rules for word in _words(entry))
         always = [index_line(entry, self.catalog) for entry in self.routing.rules if entry.required_on_completion]
         is_at_top = self.fits("\n".join(always), share=0.25)
@@ -53,7 +62,7 @@ class _Nester:
             if self.fits(top_index(self.skill, self.routing, lines, always * is_at_top)):
                 break
             parts = [self._group(parts[run.start : run.stop]) for run in self._runs(lines, at_least=2)]
-        return replace(self.routing, parts=tuple(parts), completion_at_top=is_at_top)
+        return tuple(parts), is_at_top
 
     def _leaves(self, is_at_top: bool) -> Iterator[IndexPart]:
         described = {section.title: section.description for section in self.skill.sections}

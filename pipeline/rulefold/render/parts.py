@@ -1,11 +1,14 @@
 """A page that is longer than clients read whole, as several that lead to one another."""
 
 import posixpath
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
 from rulefold import layout, limits
-from rulefold.text import encode_link
+from rulefold.text import decode, encode_link
 
+_CONTINUED = "[This rule goes on: read the next part]"
+_CONTINUATION = re.compile(rf"\n{re.escape(_CONTINUED)}\(\S+\)\n\Z")
 _ROOM = limits.READ_BYTES - 1_000  # for the link to the next part
 _WIDEST = _ROOM // 8  # in characters, which take up to four bytes each
 
@@ -17,7 +20,18 @@ def in_parts(path: str, page: str) -> Iterator[tuple[str, str]]:
     texts = list(_cut(page))
     for number, text in enumerate(texts, 1):
         following = encode_link(posixpath.basename(layout.page_part(path, number + 1)))
-        yield layout.page_part(path, number), text + f"\n{layout.CONTINUED}({following})\n" * (number < len(texts))
+        yield layout.page_part(path, number), text + f"\n{_CONTINUED}({following})\n" * (number < len(texts))
+
+
+def whole_page(path: str, read: Callable[[str], bytes | None]) -> str | None:
+    """The page as it was before it was cut; None when a part is missing."""
+    texts: list[str] = []
+    while (data := read(layout.page_part(path, len(texts) + 1))) is not None:
+        text = decode(data, path)
+        if not (link := _CONTINUATION.search(text, max(len(text) - 1_000, 0))):
+            return "".join([*texts, text])
+        texts.append(text[: link.start()])
+    return None
 
 
 def _cut(page: str) -> Iterator[str]:

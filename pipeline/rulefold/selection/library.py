@@ -10,7 +10,7 @@ from rulefold.catalog import Catalog, Entry, SkillRouting
 from rulefold.diagnostics import Position, Report, did_you_mean, failure
 from rulefold.disk.writer import Target
 from rulefold.formats import load_json
-from rulefold.text import decode
+from rulefold.render.parts import whole_page
 
 ARGUMENTS = Position("arguments")
 _CODES = re.compile(r"([A-Z]+)(\d{1,9})(?: *(?:-|–|\.\.) *(?:\1)?(\d{1,9}))?")
@@ -47,12 +47,8 @@ class Library:
 
     def page(self, path: str) -> str:
         """A page's text, its continuations included."""
-        texts: list[str] = []
-        while (data := self._read(layout.page_part(path, len(texts) + 1))) is not None:
-            text, is_continued, _ = decode(data, path).rpartition(f"\n{layout.CONTINUED}")
-            if not is_continued:
-                return "".join([*texts, decode(data, path)])
-            texts.append(text)
+        if (text := whole_page(path, self._read)) is not None:
+            return text
         raise failure(
             "stale-build", Position(f"{self.location}/{path}"), "this page is missing", "Build or sync again."
         )

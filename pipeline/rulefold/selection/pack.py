@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from rulefold import layout
 from rulefold.catalog import Entry
+from rulefold.check.edges import reachable_skills
 from rulefold.diagnostics import failure
 from rulefold.graph import RuleGraph, Selection
 from rulefold.render.pages import render
@@ -58,11 +59,10 @@ def pack(library: Library, names: Sequence[str], skills: Sequence[str] = (), ful
         path = entry.page(layout.RULES if full else None)
         return Packed(entry, why, path, _OPENING.sub("", library.page(path)).rstrip())
 
-    scanned = set(named)
-    for name in (waiting := list(named)):  # it grows
-        required = {companion.skill for companion in catalog.skills[name].companions if companion.mode == "required"}
-        waiting += required - scanned
-        scanned |= required
+    required = {
+        name: [c.skill for c in skill.companions if c.mode == "required"] for name, skill in catalog.skills.items()
+    }
+    scanned = named.union(*map(reachable_skills(required).__getitem__, named))
     return Pack(
         selection,
         [packed(catalog.rules[ref]) for ref in selection.rules],

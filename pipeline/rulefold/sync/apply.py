@@ -140,9 +140,8 @@ class Update:
 
     def _empty_folders(self) -> Iterator[str]:
         """Deleting our last file removes the folders above it, and these were the user's."""
-        parents = {
-            parent for change in self.changes if change.before is None for parent in PurePosixPath(change.path).parents
-        }
+        folders = {change.path.rpartition("/")[0] for change in self.changes if change.before is None}
+        parents = {parent for folder in map(PurePosixPath, folders) for parent in (folder, *folder.parents)}
         for parent in parents - {PurePosixPath(".")}:
             if (self.project.root / parent).is_dir() and not os.listdir(self.project.root / parent):
                 yield str(parent)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from rulefold import layout, limits
 from rulefold.agents.known import AGENTS
@@ -10,9 +10,9 @@ from rulefold.agents.loading import entry_loads
 from rulefold.agents.native import FORMATS, MARK
 from rulefold.agents.project import ProjectFiles
 from rulefold.catalog import Entry
+from rulefold.check.edges import reachable_skills
 from rulefold.compiler import Build
 from rulefold.diagnostics import Report
-from rulefold.graph import reachable_skills
 from rulefold.model import Load, Rule, Skill
 from rulefold.render.index import without_rules
 from rulefold.settings import Settings
@@ -124,29 +124,30 @@ class Planner:
             if (intent := rule.delivery.intent) and (lazy or intent != skill.delivery.intent):
                 self._point(entry.ref, entry.page(), self._wanting(rule, "lazy", "skill"), intent=intent)
 
-        row = Row(skill.name, skill.delivery.paths, skill.scope or skill.description, "")
+        row = text.skill_row(skill)
         self._point(skill.name, f"{skill.name}/{layout.ROUTER}", frozenset(through_skill), row, skill.delivery.intent)
         if len(rows) > self.settings.sync.router_rows:
             self._point_to_table(skill, rows)
             return
         for entry, rule, pointed in rows:
-            self._point(entry.ref, entry.page(), pointed, Row(entry.id, rule.delivery.paths, entry.applies_when, ""))
+            self._point(entry.ref, entry.page(), pointed, text.rule_row(rule, entry))
 
     def _point_to_table(self, skill: Skill, rows: list[tuple[Entry, Rule, frozenset[str]]]) -> None:
         """Many rows would cost more than they save, so they move to a file; past its limit, the index serves."""
         agents = frozenset().union(*(pointed for _, _, pointed in rows))
         page = f"{skill.name}/{layout.ROUTES}"
+        may_fit = sum(len(entry.applies_when) for entry, _, _ in rows) <= limits.READ_BYTES
         tables = {
             inside(self.project, f"{home}/{page}"): text.block(
-                [Row(e.id, rule.delivery.paths, e.applies_when, f"{home}/{e.page()}") for e, rule, _ in rows]
+                [text.rule_row(rule, e).to(f"{home}/{e.page()}") for e, rule, _ in rows]
             ).encode()
-            for home in sorted({self.homes[skill.name, agent] for agent in agents})
+            for home in sorted({self.homes[skill.name, agent] for agent in agents if may_fit})
         }
-        if max(map(len, tables.values())) <= limits.READ_BYTES:
+        if may_fit and max(map(len, tables.values())) <= limits.READ_BYTES:
             self.plan.files |= tables
         else:
             page = f"{skill.name}/{layout.ROUTER}"
-        self._point(skill.name, page, agents, Row(skill.name, ("**/*",), "Which of its rules match which files.", ""))
+        self._point(skill.name, page, agents, text.table_row(skill))
         for entry, _, pointed in rows:
             self.placements += [
                 Placement(entry.ref, "row", self._installed(page, frozenset({a})), (a,)) for a in pointed
@@ -158,7 +159,7 @@ class Planner:
         for channel in self._choose(agents):
             path = self._installed(page, agents & {*channel.readers})
             if row:
-                self._blocks[channel].rows.append(replace(row, path=path))
+                self._blocks[channel].rows.append(row.to(path))
                 self.placements.append(Placement(ref, "row", channel.path, channel.readers, path))
             if intent:
                 self._blocks[channel].triggers[intent].append(path)

@@ -9,11 +9,11 @@ from rulefold.settings import Settings
 from rulefold.sync.apply import Update
 from rulefold.sync.channels import users_part
 from rulefold.sync.checks import StartCost, check_budgets, check_reach, start_texts
+from rulefold.sync.counts import count_at_start
 from rulefold.sync.hook_table import add_hook_table
 from rulefold.sync.plan import Planner
 from rulefold.sync.state import Choices, load_state
 from rulefold.sync.wiring import wire_hooks, wire_mcp
-from rulefold.tokens import count_tokens
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def prepare(build: Build, project: ProjectFiles, choices: Choices, settings: Set
 
     texts = start_texts(planner, project.with_pending({change.path: change.after for change in update.changes}))
     distinct = list(dict.fromkeys(text for pair in texts.values() for held in pair for text in held))
-    tokens = dict(zip(distinct, count_tokens(distinct, settings.tokenizer), strict=True))
+    tokens = dict(zip(distinct, count_at_start(distinct, settings), strict=True))
     costs = [
         StartCost(agent, sum(tokens[text] for text in ours), sum(tokens[text] for text in everything))
         for agent, (ours, everything) in texts.items()

@@ -3,16 +3,17 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from rulefold.agents.mentions import defused
-from rulefold.catalog import Catalog
+from rulefold.catalog import Entry
 from rulefold.diagnostics import Position
+from rulefold.model import Rule, Skill
 from rulefold.parse.markdown import parse_document
 from rulefold.render.bodies import embedded, whole
 from rulefold.render.pages import render
-from rulefold.selection.library import Library
+from rulefold.render.parts import whole_page
 from rulefold.text import encode_link, one_line
 
 
@@ -23,7 +24,22 @@ class Row:
     name: str
     globs: tuple[str, ...]
     purpose: str
-    path: str
+    path: str = ""
+
+    def to(self, path: str) -> "Row":
+        return replace(self, path=path)
+
+
+def skill_row(skill: Skill) -> Row:
+    return Row(skill.name, skill.delivery.paths, skill.scope or skill.description)
+
+
+def table_row(skill: Skill) -> Row:
+    return Row(skill.name, ("**/*",), "Which of its rules match which files.")
+
+
+def rule_row(rule: Rule, entry: Entry) -> Row:
+    return Row(entry.id, rule.delivery.paths, entry.applies_when)
 
 
 def block(
@@ -38,7 +54,7 @@ def moved(
     files: Mapping[str, bytes], path: str, home: str, destination: str, top_level: int = 0, required: Sequence[str] = ()
 ) -> str:
     """A page of a build that is installed in `home`, fit to stand in the file `destination`."""
-    page, source = Library(Catalog(()), files.get).page(path), f"{home}/{path}"
+    page, source = whole_page(path, files.get) or "", f"{home}/{path}"
     if required:  # bare ids mean nothing outside the skill
         page = re.sub(r"(?m)^Requires: .*", lambda _: f"Requires: {_code(*required)}", page, count=1)
     if not top_level and not re.search(r"@|\]\(|\]:|href=|src=", page):

@@ -1,0 +1,25 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from rulefold.cli.common import finish, reporting
+from rulefold.cli.selecting import with_library
+from rulefold.settings import Settings
+
+if TYPE_CHECKING:
+    from rulefold.selection.library import Library
+
+
+@click.command("graph")
+@click.argument("ref", required=False)
+@click.option("--depth", type=click.IntRange(0), default=1, show_default=True, metavar="N", help="Edges from REF.")
+@reporting("mermaid", "dot")
+@with_library
+def command(library: "Library", settings: Settings, ref: str | None, depth: int, output: str) -> None:
+    """Print the routing graph, for everything or around one rule. As text, it is Mermaid."""
+    from rulefold.diagrams import Diagram
+    from rulefold.graph import RuleGraph
+
+    diagram = Diagram.of(RuleGraph(library.catalog), ref and library.resolve(ref)[0].ref, depth)
+    text = diagram.dot() if output == "dot" else diagram.mermaid()
+    finish(output, text=text, nodes=diagram.rules, edges=[edge._asdict() for edge in diagram.edges])

@@ -1,0 +1,14 @@
+import click
+
+from rulefold.formats import dump_json
+
+NAMES = ("settings", "frontmatter", "manifest", "receipt")
+
+
+@click.command("schema")
+@click.argument("name", type=click.Choice(NAMES))
+def command(name: str) -> None:
+    """Print the JSON Schema of rulefold.toml, a rule's frontmatter, the manifest or a receipt."""
+    from rulefold.schemas import schema
+
+    click.echo(dump_json(schema(name)), nl=False)

@@ -1,0 +1,68 @@
+"""rulefold as users get it, away from this checkout and its environment."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import REPOSITORY, commit
+
+pytestmark = pytest.mark.install
+# Taken before a test moves the home folder, which pip's own settings may be in.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(("TIKTOKEN", "MAKE", "PYTEST"))}
+
+
+def run(*command, **options):
+    subprocess.run(command, check=True, **{"env": ENVIRONMENT} | options)
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    """A repository of the working tree's files."""
+    folder = tmp_path_factory.mktemp("clone")
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"], cwd=REPOSITORY
+    )
+    for path in filter(lambda path: (REPOSITORY / path).is_file(), listed.decode().split("\0")):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(REPOSITORY / path, folder / path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        commit()
+    return folder
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_installed_copy(project, clone, tmp_path, way):
+    run(sys.executable, "-m", "venv", tmp_path / "venv")
+    pip, rulefold = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/rulefold"
+    source = f"git+{clone.as_uri()}"
+    if way == "wheel":
+        run(pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", tmp_path, clone)
+        [source] = tmp_path.glob("*.whl")
+    run(pip, "install", "--quiet", source)
+    for command in ("init", "build", "measure", "sync --hooks", "site --to site", "suggest time"):
+        run(rulefold, *command.split(), env={"HOME": os.environ["HOME"]})
+    assert {"AGENTS.md", "measurements/report.md", "site/site.js"} <= project.tree().keys()
+    refused = subprocess.run([rulefold, "mcp"], capture_output=True, text=True)
+    assert "rulefold[mcp]" in refused.stderr
+
+
+def test_the_pre_commit_hooks(project, clone):
+    for command in ("init", "build", "sync"):
+        project.run(command)
+    commit()
+    command = [sys.executable, "-m", "pre_commit", "try-repo", clone, "--all-files"]
+    project.rule("team/new", "See [it](gone.md).")
+    output = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True).stdout
+    assert re.findall(r"(?m)^rulefold .*\.(\w+)$", output) == ["Failed", "Passed", "Failed"]
+
+
+def test_the_readmes_first_commands_in_a_fresh_clone(clone, tmp_path):
+    run("git", "clone", "--quiet", clone, tmp_path / "fresh")
+    commands = re.findall(r"(?s)```sh\n(make .*?)```", (clone / "README.md").read_text("utf-8"))[0]
+    # The whole suite has a run of its own; one file shows that the command works here.
+    run("bash", "-ec", commands, cwd=tmp_path / "fresh", env=ENVIRONMENT | {"PYTEST_ADDOPTS": "tests/test_shipped.py"})
+    run("git", "diff", "--exit-code", cwd=tmp_path / "fresh")

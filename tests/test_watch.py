@@ -1,0 +1,46 @@
+import os
+import pty
+import subprocess
+import termios
+
+from helpers import COMMAND
+from synthetic import write_handbook
+
+
+def test_a_watch_gives_what_a_fresh_build_gives_and_outlives_errors(project):
+    project.rule("web/a", "See [b](b.md).")
+    removed = project.rule("web/b")
+    edits = [
+        ("written", lambda: project.rule("web/b", "Changed.", appliesWhen="Now.")),
+        ("unknown-target", lambda: project.rule("web/c", requiresSelected="nothing")),
+        ("written", lambda: project.rule("web/c", requiresSelected="a")),
+        ("written", lambda: project.write("skills/web/rules/_sections.md", "## Top (c)\n**Impact:** HIGH\n")),
+        ("2 removed", removed.unlink),
+    ]
+    command = ["timeout", "60", *COMMAND, "build", "--watch"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watcher:
+        try:
+            assert any("Watching" in line for line in watcher.stdout)
+            for expected, edit in edits:
+                edit()
+                # One save may be seen as two changes, so wait for the build that has all of it.
+                for line in watcher.stdout:
+                    is_current = subprocess.run([*COMMAND, "check-generated"], capture_output=True).returncode == 0
+                    if expected in line and (is_current or expected == "unknown-target"):
+                        break
+                else:
+                    raise AssertionError(f"the watch never said {expected}")
+        finally:
+            watcher.terminate()
+
+
+def test_a_long_build_shows_progress_on_a_terminal_only(project):
+    write_handbook(project.root / "skills/big", 600)
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run([*COMMAND, "build"], stderr=theirs, stdout=subprocess.DEVNULL, check=True)
+    os.write(theirs, b"\n")
+    assert b"reading big" in os.read(ours, 1000)
+    os.close(ours)
+    os.close(theirs)
+    assert subprocess.run([*COMMAND, "build", "--out", "again"], capture_output=True, check=True).stderr == b""
