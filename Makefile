@@ -4,7 +4,7 @@ READY := .venv/.installed
 # tiktoken reads its vocabulary from here instead of downloading it.
 export TIKTOKEN_CACHE_DIR := $(CURDIR)/.venv/tiktoken
 
-.PHONY: build check-generated measure test corpus browser install-test databases clients bench docs lint format lock
+.PHONY: build check-generated measure test corpus browser install-test databases clients bench fuzz docs lint format lock
 
 build: $(READY)
 	$(BIN)/rulefold build
@@ -42,6 +42,9 @@ bench: $(READY) scripts/peer/node_modules
 %/node_modules: %/package.json
 	npm install --prefix $* --ignore-scripts --no-package-lock --no-audit --no-fund
 	touch $@
+
+fuzz: $(READY)
+	$(BIN)/python scripts/fuzz.py
 
 docs: $(READY)
 	$(BIN)/python scripts/generate_docs.py

@@ -43,13 +43,15 @@ def layers_picture() -> str:
     for number, (name, size, note, colour) in enumerate(bars):
         y, width = 44 + number * 30 + 10 * (name == "one task"), round(250 * size / tokens["handbooks"])
         rows.append(
-            f'<text x="12" y="{y + 14}">{name}</text><rect x="100" y="{y}" width="{width}" height="20" fill="{colour}"/>'
+            f'<text x="12" y="{y + 14}">{name}</text><rect x="100" y="{y}" width="{width}" height="20" '
+            f'fill="{colour}"/>'
             f'<text x="{108 + width}" y="{y + 14}"><tspan font-weight="bold">{size:,.0f}</tspan> {note}</text>\n'
         )
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" width="720" height="240" font-family="sans-serif" font-size="14">\n'
         '<rect width="720" height="240" rx="6" fill="#f6f8fa"/>\n'
-        f'<text x="12" y="26" font-weight="bold">Tokens in each layer of the example handbooks</text>\n{"".join(rows)}</svg>\n'
+        f'<text x="12" y="26" font-weight="bold">Tokens in each layer of the example handbooks</text>\n'
+        f"{''.join(rows)}</svg>\n"
     )
 
 

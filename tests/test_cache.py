@@ -45,7 +45,8 @@ def test_a_damaged_missing_or_unwritable_cache_changes_no_result(project):
         return project.json("build"), project.json("sync", "--dry-run")
 
     expected, folder = results(), Path.home() / ".cache/rulefold"
-    assert len(entries := list(folder.iterdir())) == 3
+    entries = list(folder.iterdir())
+    assert len(entries) == 3
     for entry in entries:
         data = entry.read_bytes()
         entry.write_bytes(data[:40] + data[40:].replace(b"1", b"7"))
