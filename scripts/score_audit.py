@@ -15,7 +15,7 @@ from pathlib import Path
 from rulefold.audit.trees import Tree, audit_trees
 from rulefold.settings import Settings
 
-SUMMARIES = Path(__file__).parent.parent / "measurements" / "audit-summaries.json"
+MEASUREMENTS = Path(__file__).parent.parent / "measurements"
 Edit = Callable[[str], str]
 
 
@@ -145,10 +145,10 @@ def seeded(folders: list[Path], seed: int, per_kind: int = 150, show: bool = Fal
     return scores | {"computed given as measured": (sum(flags), len(flags))}
 
 
-def summaries() -> dict[str, tuple[int, int]]:
-    cases = json.loads(SUMMARIES.read_text("utf-8"))["cases"]
+def summaries(which: str) -> dict[str, tuple[int, int]]:
+    cases = json.loads((MEASUREMENTS / f"audit-summaries-{which}.json").read_text("utf-8"))["cases"]
     flags = {
-        f"{name} summaries{' (strict)' * strict}": [
+        f"{which}, {name}{' (strict)' * strict}": [
             is_flagged(c["old"], c["new"], strict) for c in cases if c["harmful"] == label
         ]
         for strict in (False, True)
@@ -163,7 +163,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each edit that was misjudged")
     options = parser.parse_args()
-    scores = seeded(options.folders, options.seed, show=options.show) if options.folders else summaries()
+    scores = (
+        seeded(options.folders, options.seed, show=options.show)
+        if options.folders
+        else summaries("held-out") | summaries("tuning")
+    )
     for kind, (flagged, total) in scores.items():
         print(f"{kind:28} {flagged:4} of {total:4} flagged")
 

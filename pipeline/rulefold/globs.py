@@ -2,6 +2,7 @@
 
 import functools
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 
 EXPANSIONS = 256
@@ -53,9 +54,29 @@ def compiled(glob: str) -> tuple[tuple[str, str, bool], ...]:
     for one in rooted(glob):
         sign, body = ("!", one[1:]) if one.startswith("!") else ("", one)
         expression, includes = GitIgnoreBasicPattern.pattern_to_regex(f"{sign}/{body}")
+        if "[" in body:
+            _check_classes(str(expression))
         literal = max(re.split(r"\[.*\]|\\.|[*?/\[]", body), key=len).lower()
         found.append((literal, str(expression), bool(includes)))
     return tuple(found)
+
+
+def _check_classes(expression: str) -> None:
+    try:
+        with warnings.catch_warnings(action="error"):
+            re.compile(expression)
+    except (re.error, Warning) as error:
+        raise ValueError(f"its brackets are no set of characters ({error})") from None
+
+
+def check(glob: str) -> None:
+    """Raises ValueError, with the reason, for a glob that cannot be used."""
+    if re.search(r"\\(?:[\w*/]|$)", glob):
+        raise ValueError("folders are separated by `/`, also on Windows")
+    if not glob.strip("!") or ".." in glob.split("/") or not list(rooted(glob)):
+        raise ValueError("it names nothing inside the project")
+    if "[" in glob or "\\" in glob:
+        compiled(glob)
 
 
 def matches(globs: Sequence[str], path: str) -> bool:

@@ -6,7 +6,7 @@ from typing import cast, get_args
 
 from rulefold.agents.known import AGENTS, agent_name
 from rulefold.diagnostics import RulefoldError, failure
-from rulefold.globs import rooted
+from rulefold.globs import check
 from rulefold.model import Delivery, Fields, Load
 from rulefold.parse.frontmatter import bad_value, flag_field, list_field, text_field
 
@@ -82,8 +82,7 @@ def _paths(fields: Fields) -> tuple[str, ...]:
     globs = list_field(fields, "paths")
     for glob in globs:
         try:
-            if not glob.strip("!") or not list(rooted(glob)) or ".." in glob.split("/") or glob.endswith("\\"):
-                raise ValueError("it names nothing inside the project")
+            check(glob)
         except ValueError as error:
             raise failure("bad-glob", fields.position("paths"), f"`{glob}` cannot be used: {error}") from None
     if globs and all(glob.startswith("!") for glob in globs):

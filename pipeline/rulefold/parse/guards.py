@@ -77,13 +77,16 @@ def _examples(fields: Fields, key: str) -> tuple[str, ...]:
 
 def _required_text(fields: Fields, pattern: str) -> str:
     """The longest run of plain characters that every match holds, so that the hook can skip most patterns."""
+    import regex  # type: ignore[import-untyped]
+
     try:
         if len(pattern) > _PATTERN_CHARS:
             raise ValueError(f"it passes {_PATTERN_CHARS:,} characters")
         with warnings.catch_warnings(action="error"):  # about classes that two engines would read differently
             is_exact = not re.compile(pattern).flags & re.IGNORECASE
+        regex.compile(pattern)
         parts = re._parser.parse(pattern)  # type: ignore[attr-defined]
-    except (re.error, ValueError, OverflowError, RecursionError, Warning) as error:
+    except (re.error, regex.error, ValueError, OverflowError, RecursionError, Warning) as error:
         raise _bad(fields, f"has a pattern that is no usable regular expression: {error}") from None
     plain = (run for is_plain, run in groupby(parts, lambda part: str(part[0]) == "LITERAL") if is_plain and is_exact)
     return max(("".join(chr(code) for _, code in run) for run in plain), key=len, default="")
