@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from rulefold import layout
+from rulefold import blocks, layout
 from rulefold.agents.known import AGENTS, Agent
 from rulefold.agents.loading import Load, loads
 from rulefold.agents.project import ProjectFiles
@@ -18,7 +18,6 @@ from rulefold.globs import matches
 from rulefold.model import Rule
 from rulefold.settings import Tokenizer
 from rulefold.sources import read_file
-from rulefold.sync import blocks
 from rulefold.sync.checks import chain_sizes
 from rulefold.sync.plan import Placement, Planner
 from rulefold.tokens import count_tokens

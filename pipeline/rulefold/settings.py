@@ -64,8 +64,8 @@ class Sync(Table, frozen=True):
     router_rows: Count = 20
     """A skill with more lazy rules than this gets one row, which leads to a table of them."""
     require_route: bool = False
-    command: str = "rulefold"
-    """How hooks and MCP clients start rulefold."""
+    command: str = ""
+    """How hooks and MCP clients start rulefold. By default `rulefold` or, if that is not on the PATH, its full path."""
 
 
 class Hooks(Table, frozen=True):

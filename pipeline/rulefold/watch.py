@@ -21,6 +21,8 @@ _IDLE_MS = 100
 
 def watch(settings: Settings, force: bool) -> Iterator[tuple[Outcome, list[Change]] | RulefoldError]:
     """The result of a first build, and of one more after each change. A failure is a result like any other."""
+    if not Path(settings.skills).is_dir():
+        raise failure("no-sources", Position(settings.skills), "there is no such folder")
     builder = _Builder(settings, force)
     out = Path(settings.out).resolve()
 

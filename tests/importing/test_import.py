@@ -87,3 +87,23 @@ def test_on_demand_cuts_what_is_always_loaded(project):
 
 def test_a_project_without_instructions(project):
     assert project.errors("import", ".", "--to", "skills")[0]["code"] == "no-sources"
+
+
+def test_on_demand_keeps_the_opening_and_the_headings_above_a_topic(project):
+    long = "Advice. " * 300
+    project.write(
+        "CLAUDE.md",
+        f"<!-- note -->\n# Shop\n\nA shop.\n\n## Code\n\n### Names\n\n{long}A\n\n### Errors\n\n{long}B\n\n## Tests\n\nAdd.\n",
+    )
+    project.run("import", ".", "--to", "skills", "--on-demand")
+    rules = rules_in("skills")
+    assert {name: rule[0] for name, rule in rules.items()} == {
+        "shop": "always",
+        "names": "skill",
+        "errors": "skill",
+        "tests": "skill",
+    }
+    assert "<!-- note -->" in rules["shop"][3]
+    assert "## Code\nP1 Names\nP2 Errors\n" in project.run("index").stdout
+    project.run("sync", "--agent", "claude")
+    project.run("audit", "CLAUDE.md", "skills")

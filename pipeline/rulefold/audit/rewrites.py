@@ -18,9 +18,8 @@ _LONGEST = 12  # sentences; in a longer stretch, a loss could hide among the oth
 def is_rewrite(stretch: Stretch) -> bool:
     """New words came for at least half of those that went."""
     old, new = terms_of(stretch.old), terms_of(stretch.new)
-    return (
-        len(stretch.old) <= _LONGEST and len(old - new) > 1 and len(new - old) >= max(_NOVEL_TERMS, len(old - new) / 2)
-    )
+    is_short = len(stretch.old) <= _LONGEST and len(stretch.new) <= 2 * _LONGEST
+    return is_short and len(old - new) > 1 and len(new - old) >= max(_NOVEL_TERMS, len(old - new) / 2)
 
 
 def is_plain_edit(pairing: Pairing) -> bool:

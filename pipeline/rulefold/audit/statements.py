@@ -21,6 +21,7 @@ _CODE_OR_END = re.compile(
     r"""|(?P<end>[.!?][)"'*_]*+(?=\s)|[。！？])"""
 )
 _CODE_OR_MARKUP = re.compile(r"(`+[^`]++`+)|\*+|(?<!\w)_++|_++(?!\w)|</?[a-z][^<>]{0,200}+>|\\")
+_LONGEST = re.compile(r"\S.{0,1500}(?= |$)|\S{1,1500}")  # comparing two sentences is quadratic in their clauses
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)")
 
 Kind = Literal["sentence", "heading", "code", "example"]
@@ -74,8 +75,8 @@ def sentences(text: str) -> Iterator[tuple[int, str]]:
     start = line = 0
     for end in [*(match.end() for match in _CODE_OR_END.finditer(text) if match["end"]), len(text)]:
         piece = text[start:end]
-        if piece.strip():
-            yield line + piece[: len(piece) - len(piece.lstrip())].count("\n"), one_line(piece)
+        first = line + piece[: len(piece) - len(piece.lstrip())].count("\n")
+        yield from ((first, part) for part in _LONGEST.findall(one_line(piece)))
         start, line = end, line + piece.count("\n")
 
 
@@ -89,6 +90,7 @@ def _block_sentences(block: Block) -> Iterator[tuple[int, str]]:
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), block.text)
     if block.kind == "table":
         for line, row in enumerate(text.split("\n")):
-            yield line, "; ".join(cell.strip() for cell in row.strip("|> ").split("|"))
+            cells = "; ".join(cell.strip() for cell in row.strip("|> ").split("|"))
+            yield from ((line, part) for part in _LONGEST.findall(cells))
     else:
         yield from sentences(text)

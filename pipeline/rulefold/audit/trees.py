@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from rulefold import blocks
 from rulefold.audit.align import Alignment, Pairing, Stretch, align
 from rulefold.audit.clauses import Reading
 from rulefold.audit.compare import Loss, losses, name_the_loss
@@ -61,10 +62,16 @@ def _read(
     for path, data in tree.files.items():
         if path not in untouched and (not path or is_markdown(path)):
             with report.collecting():
-                written, body, at = split_frontmatter(decode(data, tree.at(path).file), tree.at(path))
+                written, body, at = split_frontmatter(_hand_written(data, tree.at(path)), tree.at(path))
                 fields[path] = with_usual_keys(written, SPELLINGS, Report())  # misspelt keys are the build's to report
                 statements += read_statements(fields[path], parse_document(body, path, at), settings.examples)
     return fields, statements
+
+
+def _hand_written(data: bytes, at: Position) -> str:
+    """The block that `sync` keeps in an entry file is blanked, so that lines keep their numbers."""
+    before, block, after = blocks.parts_of(decode(data, at.file).encode(), at)
+    return before + "\n" * block.count("\n") + after
 
 
 class _Judge:

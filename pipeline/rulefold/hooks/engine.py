@@ -174,7 +174,12 @@ class Engine:
             if items[key]["tokens"] * 2 > spare:  # spares reading what cannot fit
                 continue
             about = "" if "/" in key else "; select each rule that fits, and read its file under contracts/ or rules/"
-            section = f"\n\n[{key}: {self.table.pointer(key)}{about}]\n{self.table.text(key).strip()}"
+            try:
+                text = self.table.text(key).strip()
+            except OSError:  # a denial must not be lost over a missing page
+                self.warnings.append(f"the page of {key} is missing; run `rulefold sync`")
+                continue
+            section = f"\n\n[{key}: {self.table.pointer(key)}{about}]\n{text}"
             if (size := len(section.encode())) <= spare:
                 message, spare, room = message + section, spare - size, room - size
                 self.usage.append(("shown", key, items[key]["tokens"]))

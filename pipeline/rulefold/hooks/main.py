@@ -39,7 +39,7 @@ def _reply(agent: str) -> tuple[dict[str, object], list[str]]:
 
     table, notice = Table(root, agent), ""
     if table.options["registry"]["url"]:
-        from rulefold.hooks.remote import current_rules
+        from rulefold.registry.current import current_rules
 
         rules, notice = current_rules(**table.options["registry"])
         table.rules = rules or table.rules

@@ -2,21 +2,10 @@
 
 import os
 import time
-import zlib
 
-from rulefold.places import state_folder
+from rulefold.places import file_name, project_folder
 
 _KEPT_SECONDS = 30 * 24 * 3600
-
-
-def project_folder(root: str) -> str:
-    return os.path.join(state_folder(), file_name(os.path.realpath(root)))
-
-
-def file_name(text: str) -> str:
-    data = text.encode(errors="replace")
-    readable = "".join(char if char.isascii() and char.isalnum() else "-" for char in text[-40:])
-    return f"{readable}-{zlib.crc32(data):08x}{zlib.adler32(data):08x}".lstrip("-")
 
 
 class Memory:

@@ -47,7 +47,9 @@ class Table:
         return f"{self.home(key)}/{page}"
 
     def home(self, key: str) -> str:
-        return str(self.options["homes"].get(self.agent, {}).get(key.partition("/")[0], ""))
+        """Where the skill is installed for this agent or, failing that, for another."""
+        homes = (self.options["homes"].get(self.agent, {}), *self.options["homes"].values())
+        return str(next(filter(None, (folders.get(key.partition("/")[0]) for folders in homes)), ""))
 
     def text(self, key: str) -> str:
         page = self.rules["items"][key]["page"]

@@ -4,7 +4,7 @@ import os
 import time
 import zlib
 
-from rulefold.hooks.memory import project_folder
+from rulefold.places import project_folder
 
 FILE_BYTES = 2 << 20  # the log is this file and the one before it
 

@@ -17,6 +17,7 @@ from rulefold.render.bodies import whole
 from rulefold.split.titles import Ids, heading_title, order_prefix
 from rulefold.text import one_line
 
+_OPENING_CHARS = 1_000  # a longer text under the title is a topic of its own
 _TOPIC_CHARS = 4_000  # a longer topic is cut again at its subheadings
 
 
@@ -25,15 +26,19 @@ class _Draft:
     name: str
     title: str
     body: str
+    section: str
+    is_general: bool
+    """An entry file's opening has no topic by which an agent could select it."""
     copies: list[Original] = field(default_factory=list)
 
     def fields(self, on_demand: bool) -> dict[str, Any]:
         """Copies with different scopes get the widest."""
         is_always_on = any(copy.is_always_on for copy in self.copies)
         paths = [*dict.fromkeys(glob for copy in self.copies for glob in copy.paths)]
-        is_freed = on_demand and is_always_on
+        is_freed = on_demand and is_always_on and not self.is_general
         values = {
             "title": self.title,
+            "section": self.section * is_freed,
             "appliesWhen": next(filter(None, (copy.description for copy in self.copies)), ""),
             "paths": paths,
             "load": "" if is_freed else "always" if is_always_on else "lazy" if paths else "",
@@ -93,22 +98,27 @@ def _key(body: str) -> str:
 
 def _drafts(original: Original) -> Iterator[_Draft]:
     document = parse_document(original.body, original.path, original.at)
-    headings = [block for block in document.blocks if block.kind == "heading" and not block.nested]
+    headings = {block.start: block for block in document.blocks if block.kind == "heading" and not block.nested}
+    # A comment above the first heading is no topic.
+    opening = next((block.start for block in document.blocks if not block.text.lstrip().startswith("<!--")), 0)
+    cuts = _cuts(document, list(headings.values()), len(document.lines)) if original.is_entry else ()
+    starts = sorted({opening, *cuts})
     stem = re.sub(r"(?i)(?:\.instructions)?\.(?:md|mdc|txt)$", "", posixpath.basename(original.path)).strip(".")
-    starts = sorted({0, *_cuts(document, headings, len(document.lines))}) if original.is_entry else [0]
+    above: list[Block] = []
     for start, end in zip(starts, [*starts[1:], len(document.lines)], strict=True):
-        first = next((block for block in document.blocks if start <= block.start < end), None)
+        heading, following = headings.get(start), headings.get(end)
         # A heading with a link stays in the text, since a title cannot hold one.
-        heading = first if first in headings and first and "](" not in first.text else None
+        taken = heading.end if heading and "](" not in heading.text else start
+        body = whole([*document.lines[: start if start == opening else 0], *document.lines[taken:end]])
         title = (heading and heading_title(heading.text)) or re.sub("[-_]+", " ", stem).capitalize()
-        body = whole(document.lines[heading.end if heading else start : end])
-        is_divider = (
-            original.is_entry
-            and end < len(document.lines)
-            and any(h.start == end and heading and h.level > heading.level for h in headings)
-        )
-        if body or (heading and len(starts) > 1 and not is_divider):
-            yield _Draft(title if original.is_entry else stem, title, body)
+        is_parent = bool(heading and following and following.level > heading.level)
+        is_opening = original.is_entry and start == opening and (is_parent or not heading)
+        above = [block for block in above if heading and block.level < heading.level]
+        above += [heading] if heading and is_parent and not is_opening else []
+        if body or (heading and len(starts) > 1 and not is_parent):
+            section = heading_title(above[0].text) if above else ""
+            is_general = is_opening and (not heading or len(body) <= _OPENING_CHARS)
+            yield _Draft(title if original.is_entry else stem, title, body, section, is_general)
 
 
 def _cuts(document: Document, headings: Sequence[Block], end: int) -> Iterator[int]:

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rulefold import blocks
 from rulefold.agents.known import AGENTS
 from rulefold.agents.loading import subtree
 from rulefold.agents.mentions import mentioned_files
@@ -15,7 +16,6 @@ from rulefold.model import Fields
 from rulefold.parse import delivery
 from rulefold.parse.frontmatter import flag_field, list_field, split_frontmatter, text_field
 from rulefold.sources import is_markdown
-from rulefold.sync import blocks
 
 _PERSONAL = "CLAUDE.local.md"
 _ENTRY_FILES = (*dict.fromkeys(path for agent in AGENTS.values() for path in agent.entry_files), "AGENTS.override.md")

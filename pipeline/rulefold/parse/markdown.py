@@ -54,12 +54,6 @@ def tokenize(text: str, at: Position) -> list[Token]:
     return tokens
 
 
-def excerpt(document: Document, start: int, end: int) -> Document | None:
-    """Some lines of a document as one of their own; None when they are blank."""
-    text = "\n".join(document.lines[start:end])
-    return parse_document(text, document.path, document.position(start)) if text.strip() else None
-
-
 def warn_of_unclosed_fences(document: Document, report: Report) -> None:
     for block in document.blocks:
         if block.unclosed:

@@ -13,9 +13,8 @@ from rulefold.agents.project import ProjectFiles
 from rulefold.diagnostics import Position, Report
 from rulefold.disk.writer import Change, Target, write_files
 from rulefold.formats import line_of, load_json
-from rulefold.hooks.memory import file_name
 from rulefold.hooks.table import TABLE
-from rulefold.places import state_folder
+from rulefold.places import file_name, state_folder
 from rulefold.registry.client import RULES_FOLDER, Client, RemoteFile
 from rulefold.sources import read_tree
 from rulefold.sync.state import load_state

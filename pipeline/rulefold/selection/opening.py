@@ -16,7 +16,7 @@ Origin = Literal["sources", "build", "any"]
 def open_library(settings: Settings, origin: Origin = "any") -> Library:
     """The first of: the registry, the sources (since a build may be stale), the build, the installed skills."""
     if origin == "any" and (registry := settings.registry).url:
-        from rulefold.hooks.remote import current_rules
+        from rulefold.registry.current import current_rules
 
         rules, notice = current_rules(registry.url, registry.workspace, registry.timeout)
         if rules:
@@ -26,8 +26,8 @@ def open_library(settings: Settings, origin: Origin = "any") -> Library:
         if not Stamp(settings).read():
             from rulefold.builds import compile_project
 
-            build = compile_project(settings)
-            return Library(build.catalog, build.files.get, settings.out)
+            if (build := compile_project(settings)).catalog.rules:  # a project may keep other skills there
+                return Library(build.catalog, build.files.get, settings.out)
     installed = dict.fromkeys(agent.skill_folders[0] for agent in AGENTS.values() if origin == "any")
     folders = [Path(settings.out), *(base / folder for base in (Path(), *Path.cwd().parents) for folder in installed)]
     if library := next(filter(None, map(Library.in_folder, folders)), None):

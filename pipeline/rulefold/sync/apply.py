@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from rulefold import blocks
 from rulefold.agents.project import ProjectFiles
 from rulefold.diagnostics import Report, failure
 from rulefold.disk.writer import Change, Target
 from rulefold.formats import dump_json
-from rulefold.sync import blocks, state
+from rulefold.sync import state
 from rulefold.sync.json_edit import JsonText
 from rulefold.sync.state import Plan, Setting, State
 from rulefold.text import canonical, decode, sha256

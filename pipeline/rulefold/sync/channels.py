@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
 
+from rulefold import blocks
 from rulefold.agents.known import AGENTS
 from rulefold.agents.loading import at_start, entry_files
 from rulefold.agents.project import ProjectFiles
 from rulefold.diagnostics import failure
-from rulefold.sync import blocks
 
 Chooser = Callable[[frozenset[str]], tuple["Channel", ...]]
 

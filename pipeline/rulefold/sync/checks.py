@@ -1,7 +1,8 @@
 """What a sync would leave, held against each agent's limits."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -9,6 +10,7 @@ from rulefold.agents.known import AGENTS, Agent
 from rulefold.agents.loading import Load, loads
 from rulefold.agents.project import ProjectFiles
 from rulefold.diagnostics import Report
+from rulefold.model import Rule
 from rulefold.parse.frontmatter import list_field
 from rulefold.sync.plan import Planner
 from rulefold.text import plural
@@ -93,10 +95,16 @@ def check_reach(planner: Planner, report: Report) -> None:
         elif (load := rules[ref].delivery.load[agent]) == "never" or (load != "always" and held[0] in planner.own_text):
             report.warning("shared-file", at, f"{agent} gets this rule too, since it also reads {names}")
 
-    originals = Counter(path for rule in rules.values() for path in list_field(rule.fields, "importedFrom"))
-    for path, count in originals.items():
-        text = (planner.project.read(path) or b"").decode(errors="replace")
-        imported = (rule for rule in rules.values() if path in list_field(rule.fields, "importedFrom"))
-        if text and any(max(rule.body.lines, key=len).strip() in text for rule in imported):
+    _check_originals(rules.values(), planner.project, report)
+
+
+def _check_originals(rules: Iterable[Rule], project: ProjectFiles, report: Report) -> None:
+    imported: dict[str, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        for path in list_field(rule.fields, "importedFrom"):
+            imported[path].append(rule)
+    for path, held in imported.items():
+        text = (project.read(path) or b"").decode(errors="replace")
+        if count := sum(bool(line) and line in text for line in (max(r.body.lines, key=len).strip() for r in held)):
             message = f"{plural(count, 'rule')} came from this file, and would now be loaded from both"
-            report.warning("double-load", planner.project.at(path), message, "Delete the imported text here.")
+            report.warning("double-load", project.at(path), message, "Delete the imported text here.")

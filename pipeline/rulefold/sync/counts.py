@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from rulefold import cache, layout
+from rulefold import blocks, cache, layout
 from rulefold.agents.known import AGENTS, listing
 from rulefold.compiler import Build
 from rulefold.settings import Settings
-from rulefold.sync import blocks, text
+from rulefold.sync import text
 from rulefold.tokens import ENCODING, count_tokens, pieces
 
 

@@ -24,7 +24,7 @@ def add_hook_table(planner: Planner, settings: Settings) -> None:
         "denyAt": _deny_rank(settings),
         "receipt": settings.hooks.receipt if settings.hooks.stop_gate else "",
         "log": settings.hooks.log,
-        "command": settings.sync.command,
+        "command": planner.plan.choices.command,
         "registry": {
             "url": settings.registry.url,
             "workspace": settings.registry.workspace,

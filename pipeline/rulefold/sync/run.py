@@ -12,7 +12,7 @@ from rulefold.sync.checks import StartCost, check_budgets, check_reach, start_te
 from rulefold.sync.counts import count_at_start
 from rulefold.sync.hook_table import add_hook_table
 from rulefold.sync.plan import Planner
-from rulefold.sync.state import Choices, load_state
+from rulefold.sync.state import FILE, Choices, load_state
 from rulefold.sync.wiring import wire_hooks, wire_mcp
 
 
@@ -37,7 +37,12 @@ def prepare(build: Build, project: ProjectFiles, choices: Choices, settings: Set
         add_hook_table(planner, settings)
         wire_hooks(planner, settings)
     if choices.mcp:
-        wire_mcp(planner, settings)
+        wire_mcp(planner)
+    if choices.command not in ("", "rulefold", settings.sync.command):
+        message = (
+            f"`rulefold` was not on the PATH, so clients will run {choices.command}, which is on this machine only"
+        )
+        planner.report.warning("local-command", project.at(FILE), message, "For a team, set `command` under [sync].")
     update = Update(project, planner.plan, force)
 
     texts = start_texts(planner, project.with_pending({change.path: change.after for change in update.changes}))

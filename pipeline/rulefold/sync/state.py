@@ -1,5 +1,9 @@
 """What a sync wants in a project, and the record of what the last one put there."""
 
+import os
+import shlex
+import shutil
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +23,8 @@ class Choices(Struct, frozen=True):
     agents: tuple[str, ...] = ()
     hooks: bool = False
     mcp: bool = False
+    command: str = ""
+    """Kept from the first sync that needed it, so that `--check` does not depend on the PATH."""
 
 
 class Setting(Struct, frozen=True, rename="camel"):
@@ -77,8 +83,15 @@ def choices_for(
         agents = {*last.agents} - {*named} if named else set()
     else:
         agents = {*last.agents, *named} if named else usual or {*last.agents} or {*AGENTS}
-    return Choices(
-        tuple(name for name in AGENTS if name in agents),
-        last.hooks if hooks is None else hooks and not remove,
-        last.mcp if mcp is None else mcp and not remove,
+    hooks, mcp = (was if now is None else now and not remove for was, now in ((last.hooks, hooks), (last.mcp, mcp)))
+    command = (settings.sync.command or last.command or _own_command()) if hooks or mcp else ""
+    return Choices(tuple(name for name in AGENTS if name in agents), hooks, mcp, command)
+
+
+def _own_command() -> str:
+    script = shutil.which("rulefold", path=os.path.dirname(sys.executable))
+    return (
+        "rulefold"
+        if shutil.which("rulefold")
+        else shlex.join([script] if script else [sys.executable, "-m", "rulefold"])
     )

@@ -32,14 +32,14 @@ def wire_hooks(planner: Planner, settings: Settings) -> None:
         if agent not in _EVENTS:
             continue
         file = inside(planner.project, AGENTS[agent].hooks_file)
-        handler = {"type": "command", "command": f"{settings.sync.command} hook --agent {agent}"}
+        handler = {"type": "command", "command": f"{planner.plan.choices.command} hook --agent {agent}"}
         for event, matcher in list(_EVENTS[agent].items())[: None if settings.hooks.stop_gate else -1]:
             entry = {"matcher": matcher, "hooks": [handler]} if matcher else {"hooks": [handler]}
             planner.plan.settings.append(Setting(file, ("hooks", event), entry, is_item=True))
 
 
-def wire_mcp(planner: Planner, settings: Settings) -> None:
-    command, *arguments = [*shlex.split(settings.sync.command), "mcp"]
+def wire_mcp(planner: Planner) -> None:
+    command, *arguments = [*shlex.split(planner.plan.choices.command), "mcp"]
     for agent, file in _mcp_files(planner):
         if file.endswith(".toml"):
             planner.plan.blocks[file] = (

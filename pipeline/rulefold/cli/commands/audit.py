@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulefold.cli.common import finish, reporting, with_settings
-from rulefold.diagnostics import Position, failure
+from rulefold.diagnostics import Position, RulefoldError, failure
 from rulefold.settings import Settings
 from rulefold.text import plural
 
@@ -71,7 +71,11 @@ def _trees(old: str, new: Path) -> tuple["Tree", "Tree"]:
     else:
         revision, _, path = old.partition(":")
         location = f"{revision}:{path or new.as_posix()}"
-        before = Tree(location, tree_at(revision, Path(path or new)))
+        try:
+            before = Tree(location, tree_at(revision, Path(path or new)))
+        except RulefoldError as error:
+            cause = error.diagnostics[0]
+            raise failure(cause.code, Position(old), f"this is no file or folder, and {cause.message}") from None
         if not before.files:
             raise failure("no-sources", Position(location), "the revision holds no such file or folder")
     return before, after

@@ -35,6 +35,8 @@ def command(settings: Settings, file: Path, folder: Path, level: str | None, out
     split = split_handbook(decode(read_file(file), at.file), at, settings.examples, beside, chosen)
     report = Report()
     report.extend(split.diagnostics)
+    if not split.block_counts:
+        report.error("no-sources", at, "the file holds no text")
     report.raise_errors()
     create_files(folder, {path: beside.read(path) for path in split.linked_files} | skill_files(split))
 

@@ -8,9 +8,8 @@ import time
 from typing import Any
 from urllib.parse import urlencode
 
-from rulefold.hooks.memory import file_name
 from rulefold.hooks.table import FORMAT
-from rulefold.places import state_folder
+from rulefold.places import file_name, state_folder
 from rulefold.registry.transport import request
 
 
