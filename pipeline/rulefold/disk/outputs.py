@@ -83,7 +83,7 @@ def strays(target: Target, files: Mapping[str, bytes]) -> list[str]:
     def found(pattern: str) -> list[str]:
         return [portable_name(file.relative_to(target.root).as_posix()) for file in target.root.glob(pattern)]
 
-    pages = found(f"*/{layout.CONTRACTS}/*.md") + found(f"*/{layout.RULES}/*.md")
+    pages = [page for layer in (layout.CONTRACTS, layout.RULES, layout.INDEXES) for page in found(f"*/{layer}/*.md")]
     present = [page for page in pages if page.partition("/")[0] in routed] + found(f"*/{layout.INDEX}")
     return sorted(path for path in present if path not in files)
 

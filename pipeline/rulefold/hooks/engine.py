@@ -1,16 +1,14 @@
 """One event in, one reply out. The hook speaks only on an exact trigger, and says each thing once."""
 
-from __future__ import annotations
-
 import os
 import re
 
 from rulefold.hooks.events import Event
 from rulefold.hooks.memory import Memory
+from rulefold.hooks.message import Message
 from rulefold.hooks.table import Table
 from rulefold.matching import guard_matches, intent_matches, path_matches
 
-CONTEXT_BYTES = 9_800  # Claude Code and Codex cut at 10,000
 _GIVEN = "given "
 _PATH_CHARS = 4_096
 
@@ -39,7 +37,7 @@ class Engine:
 
         keys = self._for_paths() + self._for_prompt()
         deny_at = self.table.options["denyAt"] if event.moment == "before" and event.is_edit else -1
-        if urgent := self._claim([key for key in keys if self.table.rules["items"][key].get("rank", 99) <= deny_at]):
+        if urgent := self._claim([key for key in keys if self.table.rank(key) <= deny_at]):
             lead = "Not written yet: these rules apply to this file. Follow them, then make the edit again."
             return event.denial(self._message([lead], urgent + self._claim(keys)))
         if not event.accepts_context:
@@ -163,36 +161,12 @@ class Engine:
         return f"{_GIVEN}{key} {self.table.rules['items'][key]['version']}"
 
     def _message(self, lead: list[str], keys: list[str]) -> str:
-        """Whole rules, those of highest impact first, up to the clients' cap; pointers to the rest."""
-        items = self.table.rules["items"]
-        keys = sorted(keys, key=lambda key: items[key].get("rank", 99))
-        pointers = {key: f"\n- {key}: {self.table.pointer(key)}" for key in keys}
-        message = "\n".join(lead).encode()[: CONTEXT_BYTES // 2].decode(errors="ignore")
-        room = CONTEXT_BYTES - 200 - len(message.encode())
-        spare = max(room - len("".join(pointers.values()).encode()), room // 2)
-        for key in keys:
-            if items[key]["tokens"] * 2 > spare:  # spares reading what cannot fit
-                continue
-            about = "" if "/" in key else "; select each rule that fits, and read its file under contracts/ or rules/"
-            try:
-                text = self.table.text(key).strip()
-            except OSError:  # a denial must not be lost over a missing page
-                self.warnings.append(f"the page of {key} is missing; run `rulefold sync`")
-                continue
-            section = f"\n\n[{key}: {self.table.pointer(key)}{about}]\n{text}"
-            if (size := len(section.encode())) <= spare:
-                message, spare, room = message + section, spare - size, room - size
-                self.usage.append(("shown", key, items[key]["tokens"]))
-                del pointers[key]
-        message += "\n\nThese apply too; read them:" * bool(pointers)
-        for number, line in enumerate(pointers.values()):
-            if (room := room - len(line.encode())) < 0:
-                # They were neither given nor named, so the next trigger must bring them.
-                for key in list(pointers)[number:]:
-                    self.memory.release(self._fact(key))
-                return f"{message}\n- and {len(pointers) - number} more, in their skill's index"
-            message += line
-        return message
+        message = Message(self.table, lead, keys)
+        self.usage += [("shown", key, self.table.tokens(key)) for key in message.shown]
+        self.warnings += [f"the page of {key} is missing; run `rulefold sync`" for key in message.unreadable]
+        for key in message.left_out:  # the next trigger must bring them
+            self.memory.release(self._fact(key))
+        return message.text
 
     def _stop(self) -> dict[str, object]:
         began = self.memory.since("worked")

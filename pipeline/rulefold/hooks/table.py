@@ -35,6 +35,13 @@ class Table:
         found: dict[str, Any] | None = self.rules["items"].get(key)
         return None if not found or self.agent in found.get("never", ()) else found
 
+    def rank(self, key: str) -> int:
+        """By impact, from 0; an index comes after every rule."""
+        return int(self.rules["items"][key].get("rank", 99))
+
+    def tokens(self, key: str) -> int:
+        return int(self.rules["items"][key]["tokens"])
+
     def is_inlined(self, key: str) -> bool:
         """Whether this version of the rule already stands in the agent's entry file."""
         synced = self.options["items"].get(key, {})
