@@ -9,7 +9,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL and flock")
 
-# Runs the command line, and stops just before it renames a file to the given name.
+# Runs the command line, and stops just before it renames a file or folder to the given name.
 STOPPING = """
 import os, signal, sys
 from rulefold.__main__ import main
@@ -82,7 +82,7 @@ def test_the_next_build_finishes_after_a_kill(project, name):
 def test_a_first_build_can_be_killed_twice(project):
     for text in ("First text.", "Second text."):
         project.rule("web/kept", text)
-        kill_before("rules/kept.md")
+        kill_before("web/rules")
     project.rule("web/kept", "Third text.")
     assert clean_build(project, "build") == clean_build(project, "third")
 
@@ -91,7 +91,7 @@ def test_a_second_build_waits_for_the_first(project):
     project.rule("web/first")
     project.write("other/web/rules/second.md", "Do it another way.")
 
-    with start(STOPPING, "rules/first.md", "pause", "build") as first:
+    with start(STOPPING, "web/rules", "pause", "build") as first:
         assert first.stdout.readline() == "paused\n"
         halfway = project.tree("build")
         with start(WAITING, "build", "--skills", "other") as second:
@@ -102,3 +102,14 @@ def test_a_second_build_waits_for_the_first(project):
     assert (said, meanwhile) == ("waiting\n", halfway)
     assert (first.returncode, second.returncode) == (0, 0)
     assert project.tree("build") == clean_build(project, "alone", "--skills", "other")
+
+
+@pytest.mark.parametrize("name", ["web/contracts", "web/rules"])
+def test_a_new_folder_appears_whole_or_not_at_all(project, name):
+    project.rule("web/one")
+    project.rule("web/two")
+    whole = clean_build(project, "second")
+
+    kill_before(name)
+    assert not (project.root / "build" / name).exists()
+    assert clean_build(project, "build") == whole

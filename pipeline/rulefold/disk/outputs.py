@@ -110,13 +110,13 @@ def update(
 def _refuse_to_lose_work(target: Target, differences: list[Difference], force: bool) -> None:
     report = Report()
     for difference in differences:
-        at = target.at(difference.change.path)
+        path = difference.change.path
         if difference.state == "foreign":
             hint = "Move it, or choose another folder with --out."
-            report.error("not-ours", at, "this file is in the way, and no build of ours wrote it", hint)
+            report.error("not-ours", target.at(path), "this file is in the way, and no build of ours wrote it", hint)
         elif difference.state == "edited" and not force:
             hint = "Make the change in the source, then build with --force."
-            report.error("edited-output", at, "this generated file was edited by hand", hint)
+            report.error("edited-output", target.at(path), "this generated file was edited by hand", hint)
     report.raise_errors()
 
 

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,13 +83,16 @@ class Target:
         self._absent_folders.clear()
         done: list[Change] = []
         try:
-            for number, change in enumerate(changes):
-                if change.after is not None:
-                    with open(f"{staging}/{number}", "wb", buffering=1 << 13) as file:
-                        file.write(change.after)
-            for number, change in enumerate(changes):
-                self._put(change.path, None if change.after is None else f"{staging}/{number}", change.before)
-                done.append(change)
+            runs = [(folder, list(run)) for folder, run in groupby(changes, _folder_if_new)]
+            staged = [self._stage(run, f"{staging}/{number}") for number, (_, run) in enumerate(runs)]
+            for number, (folder, run) in enumerate(runs):
+                if folder and not os.path.exists(self._locate(folder)):  # one rename instead of thousands
+                    self._put(folder, f"{staging}/{number}", None)
+                    done += run
+                    continue
+                for change, file in zip(run, staged[number], strict=True):
+                    self._put(change.path, file, change.before)
+                    done.append(change)
         except BaseException:
             for change in reversed(done):
                 if change.before is not None:
@@ -101,6 +105,18 @@ class Target:
     def make_folders(self, paths: Sequence[str]) -> None:
         for path in paths:
             os.makedirs(self._locate(path), exist_ok=True)
+
+    def _stage(self, changes: Sequence[Change], folder: str) -> list[str | None]:
+        """New files get their own names, so that the folder can be moved whole."""
+        os.mkdir(folder)
+        files: list[str | None] = []
+        for number, change in enumerate(changes):
+            name = self._join(change.path).rpartition("/")[2] if _folder_if_new(change) else number
+            files.append(None if change.after is None else f"{folder}/{name}")
+            if change.after is not None:
+                with open(f"{folder}/{name}", "wb", buffering=1 << 13) as file:
+                    file.write(change.after)
+        return files
 
     def _put(self, path: str, staged: str | None, present: bytes | None) -> None:
         # Renaming and unlinking follow no link in the last place, so only the folder needs checking.
@@ -133,6 +149,10 @@ class Target:
                 raise failure("not-ours", self.at(folder), "a file stands where this folder belongs", "Move it.")
             self._plain_folders.add(folder)
         return file
+
+
+def _folder_if_new(change: Change) -> str:
+    return change.path.rpartition("/")[0] if change.before is None and change.after is not None else ""
 
 
 def write_files(root: Path, files: Mapping[str, bytes]) -> None:

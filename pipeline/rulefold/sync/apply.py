@@ -56,7 +56,7 @@ class Update:
         self.target.make_folders(self.new.empty_folders)
 
     def _files(self) -> Iterator[Change]:
-        for path in (*sorted(self.old.files.keys() - self.plan.files.keys()), *self.plan.files):
+        for path in (*sorted(self.old.files.keys() - self.plan.files.keys()), *sorted(self.plan.files)):
             present, wanted = self.target.read(path), self.plan.files.get(path)
             change = Change(path, present, wanted)
             if present is not None and path not in self.old.files:
