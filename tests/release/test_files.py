@@ -1,0 +1,124 @@
+"""The files that a release wrote into a project still open, and are still known as rulefold's own."""
+
+import json
+import shutil
+
+import pytest
+from release.compare import assert_kept
+
+TIMEOUTS = "handbook/service/rules/02-set-timeouts.md"
+
+
+def edit_a_rule(project):
+    project.write(TIMEOUTS, project.read(TIMEOUTS).replace("30 seconds", "45 seconds"))
+
+
+def test_the_build_is_current(stored):
+    before = stored.tree("layers")
+    stored.run("check-generated")
+    stored.run("build")
+    assert stored.tree("layers") == before
+
+
+def test_the_sources_give_the_same_build(release, project):
+    release.restore(project, "sources")
+    project.run("build")
+    assert {f"layers/{path}": data.decode() for path, data in project.tree("layers").items()} == release.load("build")
+
+
+def test_a_build_after_an_edit_needs_no_force(stored):
+    edit_a_rule(stored)
+    stored.run("check-generated", status=1)
+    stored.run("build")
+    assert "45 seconds" in stored.read("layers/service/contracts/set-timeouts.md")
+
+
+@pytest.mark.parametrize("removed", [["handbook"], ["handbook", "layers"]], ids=["build", "installed"])
+def test_rules_are_read_without_their_sources(stored, removed):
+    for folder in removed:
+        shutil.rmtree(stored.root / folder)
+    assert "Name each constraint" in stored.run("pack", "database/reversible-migrations").stdout
+
+
+def test_the_sync_is_current(stored):
+    stored.run("sync", "--check")
+
+
+def test_a_sync_after_an_edit_needs_no_force(stored):
+    edit_a_rule(stored)
+    stored.run("sync", "--check", status=1)
+    stored.run("sync")
+    for folder in (".claude", ".agents"):
+        assert "45 seconds" in stored.read(f"{folder}/skills/service/contracts/set-timeouts.md")
+    assert [path for path, data in stored.tree().items() if b"30 seconds" in data and path.startswith(".")] == []
+
+
+def test_a_sync_keeps_the_hooks_and_servers_as_they_are(stored):
+    settings = (
+        ".claude/settings.json",
+        ".codex/hooks.json",
+        ".codex/config.toml",
+        ".gemini/settings.json",
+        ".mcp.json",
+    )
+    before = {path: stored.read(path) for path in settings}
+    stored.run("sync")
+    assert {path: stored.read(path) for path in settings} == before
+
+
+def test_a_sync_still_notices_an_edit_by_hand(stored):
+    page = ".claude/skills/service/contracts/set-timeouts.md"
+    stored.write(page, "Mine.\n")
+    edit_a_rule(stored)
+    assert [error["file"] for error in stored.errors("sync")] == [page]
+    assert stored.read(page) == "Mine.\n"
+
+
+@pytest.mark.parametrize("syncs_first", [False, True], ids=["at once", "after a new sync"])
+def test_remove_gives_back_the_users_bytes(release, project, syncs_first):
+    release.restore(project, "sources")
+    before = project.tree()
+    release.restore(project, "synced")
+    if syncs_first:
+        project.run("sync")
+    project.run("sync", "--remove")
+    assert project.tree() == before
+
+
+def test_the_receipt_verifies_until_a_rule_changes(stored):
+    stored.run("verify", "receipt.json")
+    edit_a_rule(stored)
+    stored.run("verify", "receipt.json", status=1)
+
+
+def test_pack_keeps_the_receipts_verdicts(stored):
+    before = json.loads(stored.read("receipt.json"))
+    stored.run("pack", "database/reversible-migrations", "--receipt", "receipt.json")
+    assert_kept(before, json.loads(stored.read("receipt.json")))
+
+
+def test_an_accepted_change_stays_accepted(stored):
+    stored.run("audit", "drafts/old-timeouts.md", TIMEOUTS)
+    (stored.root / "audit-accepted.toml").unlink()
+    stored.run("audit", "drafts/old-timeouts.md", TIMEOUTS, status=1)
+
+
+def test_measure_replaces_the_report_with_the_same_figures(stored):
+    recorded = json.loads(stored.read("reports/report.json"))
+    del recorded["generator"]  # it names the version
+    stored.run("measure", "--median-tokens", 2999)
+    current = json.loads(stored.read("reports/report.json"))
+    assert current["gates"][0]["limit"] == 2999
+    recorded["gates"][0]["limit"] = 2999
+    assert_kept(recorded, current)
+
+
+def test_a_new_site_takes_out_only_its_own_old_pages(stored):
+    page = stored.root / "site/service/rules/pin-packages.html"
+    assert page.is_file()
+    stored.write("site/mine.txt", "Mine.\n")
+    (stored.root / "handbook/service/rules/03-pin-packages.md").unlink()
+    stored.run("build")
+    stored.run("site", "--to", "site")
+    assert not page.exists()
+    assert stored.read("site/mine.txt") == "Mine.\n"
