@@ -29,7 +29,7 @@ install-test: $(READY)
 
 # The registry's tests again, on Debian's postgresql and mariadb-server too.
 databases: $(READY)
-	scripts/with_databases.sh $(BIN)/pytest -n auto tests/registry -m "browser or not browser"
+	scripts/with_databases.sh $(BIN)/pytest -n auto tests/servers/registry -m "browser or not browser"
 
 # Needs Linux and Node. The clients run in a network namespace that has only loopback.
 clients: $(READY) tests/clients/node_modules
@@ -53,6 +53,7 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 format: $(READY)
 	$(BIN)/ruff check --fix-only .

@@ -42,8 +42,8 @@ def measure_registry(rulefold: str, folder: Path) -> dict[str, Load]:
 
 
 def _reader_tokens(folder: Path) -> list[str]:
-    from rulefold.registry.server.access import create_token
-    from rulefold.registry.server.database import open_database
+    from rulefold.servers.registry.access import create_token
+    from rulefold.servers.registry.database import open_database
 
     engine = open_database(str(folder / "registry.db"))
     return [create_token(engine, "bench", f"machine {number}", "read", True) for number in range(CLIENTS)]

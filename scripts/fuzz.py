@@ -12,19 +12,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from rulefold.audit.trees import Tree, audit_trees
-from rulefold.builds import compile_project
-from rulefold.compiler import compile_skills
-from rulefold.diagnostics import Position, RulefoldError
-from rulefold.hooks.events import Event
+from rulefold.agents.sync.hook_table import rule_set_of
+from rulefold.agents.sync.pages import moved_page
+from rulefold.base.diagnostics import Position, RulefoldError
+from rulefold.base.settings import Settings
+from rulefold.compiler.compile import compile_skills
+from rulefold.files.json_edit import JsonText
+from rulefold.files.sources import SkillFolder
+from rulefold.hooks.events import read_event
+from rulefold.project.builds import compile_project
+from rulefold.reports.audit.trees import Tree, audit_trees
 from rulefold.selection.library import Library
 from rulefold.selection.receipts import parse_receipt
 from rulefold.selection.verify import verify
-from rulefold.settings import Settings
-from rulefold.sources import SkillFolder
-from rulefold.sync import text as moving
-from rulefold.sync.hook_table import rule_table
-from rulefold.sync.json_edit import JsonText
 
 ROOT = Path(__file__).parent.parent
 PIECES = [
@@ -79,9 +79,9 @@ def build(path: str, text: str) -> None:
     except RulefoldError as error:
         assert all(found.code != "lost-block" for found in error.diagnostics), error
         return
-    rule_table(built)
+    rule_set_of(built)
     for entry in built.catalog:
-        moving.moved(built.files, entry.page(), "home", "AGENTS.md", 2)
+        moved_page(built, entry, "home", "AGENTS.md", 2)
 
 
 def edit_settings(text: str) -> None:
@@ -106,7 +106,9 @@ TARGETS: dict[str, tuple[list[str], Callable[[str], object]]] = {
     ),
     "patches": (
         ["*** Begin Patch\n*** Update File: a b.py\n*** Move to: c\n@@\n+x\n*** Delete File: d\n*** End Patch\n"],
-        lambda text: Event("codex", {"tool_name": "apply_patch", "tool_input": {"command": text}}),
+        lambda text: read_event(
+            "codex", {"hook_event_name": "PreToolUse", "tool_name": "apply_patch", "tool_input": {"command": text}}
+        ),
     ),
     "settings": (['{"hooks": {"a": [1, {"b": null}], /* c */ "d": []}, // e\n "f": "g",}'], edit_settings),
 }

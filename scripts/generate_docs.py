@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
+from rulefold.base.formats import dump_json
 from rulefold.cli import cli
 from rulefold.cli.commands.schema import NAMES
-from rulefold.formats import dump_json
-from rulefold.schemas import schema
+from rulefold.reports.schemas import schema
 
 ROOT = Path(__file__).parent.parent
 _LAYERS = {

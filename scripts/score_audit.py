@@ -12,8 +12,8 @@ import textwrap
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from rulefold.audit.trees import Tree, audit_trees
-from rulefold.settings import Settings
+from rulefold.base.settings import Settings
+from rulefold.reports.audit.trees import Tree, audit_trees
 
 MEASUREMENTS = Path(__file__).parent.parent / "measurements"
 Edit = Callable[[str], str]

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from rulefold.builds import compile_project
-from rulefold.diagnostics import Report
-from rulefold.graph import RuleGraph
-from rulefold.scenarios import parse_scenarios, scenario_files
+from rulefold.base.diagnostics import Report
+from rulefold.base.settings import Settings
+from rulefold.model.graph import RuleGraph
+from rulefold.project.builds import compile_project
+from rulefold.reports.scenarios import parse_scenarios, scenario_files
 from rulefold.selection.library import Library
 from rulefold.selection.receipts import ReceiptFile, Verdict, draft
 from rulefold.selection.verify import verify
-from rulefold.settings import Settings
 
 
 def check_scenarios(skills):

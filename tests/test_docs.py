@@ -14,7 +14,7 @@ from generate_docs import commands, generated
 from helpers import REPOSITORY, commit
 
 from rulefold.cli import cli
-from rulefold.schemas import schema
+from rulefold.reports.schemas import schema
 
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

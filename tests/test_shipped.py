@@ -7,7 +7,7 @@ import pytest
 from helpers import REPOSITORY, Project
 from skills_ref.validator import validate
 
-from rulefold.tokens import count_tokens
+from rulefold.base.tokens import count_tokens
 
 
 @pytest.fixture(scope="module")

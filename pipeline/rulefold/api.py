@@ -7,18 +7,19 @@ from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from rulefold.audit.trees import Tree, audit_trees
-from rulefold.builds import build_project, check_project, compile_project
-from rulefold.diagnostics import Diagnostic, RulefoldError
-from rulefold.disk.outputs import as_last_built
+from rulefold.base.diagnostics import Diagnostic, RulefoldError
+from rulefold.base.settings import Settings
+from rulefold.files.outputs import as_last_built
+from rulefold.project.builds import build_project, compile_project
+from rulefold.project.checks import check_project
+from rulefold.project.root import Workplace
+from rulefold.reports.audit.trees import Tree, audit_trees
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import Library
 from rulefold.selection.pack import pack
 from rulefold.selection.receipts import parse_receipt
 from rulefold.selection.suggest import suggest
 from rulefold.selection.verify import verify
-from rulefold.settings import Settings, load_settings
-from rulefold.stamps import Stamp
 
 __all__ = ["Diagnostic", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
 
@@ -27,17 +28,21 @@ Folder = str | os.PathLike[str] | None
 
 def build(skills: Folder = None, out: Folder = None, *, force: bool = False) -> tuple[Diagnostic, ...]:
     """Compile and write, as `rulefold build` does. Returns the warnings and notes."""
-    return build_project(Stamp(_settings(skills, out)), force)[0].diagnostics
+    return build_project(_settings(skills, out), force).outcome.diagnostics
 
 
 def check_generated(skills: Folder = None, out: Folder = None) -> tuple[Diagnostic, ...]:
     """Each way in which the output differs from what the sources give."""
-    return check_project(_settings(skills, out))[1]
+    return check_project(_settings(skills, out)).problems
 
 
 def audit_text(old: str, new: str) -> tuple[Diagnostic, ...]:
     """What a rewrite of one Markdown text lost, as errors; and passages too free to compare, as warnings."""
-    found = audit_trees(Tree("old", {"": old.encode()}), Tree("new", {"": new.encode()}), load_settings())
+    found = audit_trees(
+        Tree("old", {"": old.encode()}),
+        Tree("new", {"": new.encode()}),
+        Workplace.here().settings_from_working_folder(),
+    )
     return tuple(finding.diagnostic() for finding in found)
 
 
@@ -74,4 +79,4 @@ class Rules:
 
 def _settings(skills: Folder, out: Folder) -> Settings:
     given = {name: os.fspath(folder) for name, folder in (("skills", skills), ("out", out)) if folder is not None}
-    return replace(load_settings(), **given)
+    return replace(Workplace.here().settings_from_working_folder(), **given)

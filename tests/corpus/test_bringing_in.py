@@ -4,8 +4,8 @@ import shutil
 import pytest
 from score_audit import HARMLESS, seeded
 
-from rulefold.diagnostics import Position
-from rulefold.parse.frontmatter import list_field, split_frontmatter
+from rulefold.base.diagnostics import Position
+from rulefold.markdown.frontmatter import split_frontmatter
 
 pytestmark = pytest.mark.corpus
 
@@ -41,9 +41,9 @@ def test_native_rules_import_with_their_globs(project, corpus):
         return split_frontmatter(data.decode(), Position(""))[0]
 
     imported = [fields(data) for path, data in project.tree("skills").items() if path.endswith(".md")]
-    globs = {rule.values["importedFrom"][0]: list_field(rule, "paths") for rule in imported}
+    globs = {rule.values["importedFrom"][0]: rule.texts("paths") for rule in imported}
     originals = {path: fields(data) for path, data in project.tree("app").items()}
-    assert globs == {path: list_field(rule, "globs") + list_field(rule, "applyTo") for path, rule in originals.items()}
+    assert globs == {path: rule.texts("globs") + rule.texts("applyTo") for path, rule in originals.items()}
 
 
 def test_audit_on_seeded_edits(corpus):

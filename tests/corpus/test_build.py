@@ -9,7 +9,7 @@ import pytest
 from helpers import Project
 from skills_ref.validator import validate
 
-from rulefold.tokens import count_tokens
+from rulefold.base.tokens import count_tokens
 
 pytestmark = pytest.mark.corpus
 

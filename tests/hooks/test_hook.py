@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from helpers import COMMAND, commit
 
-from rulefold.hooks import usage
+from rulefold.files import usage_log as usage
 
 
 def write(project, path, agent="claude", **fields):

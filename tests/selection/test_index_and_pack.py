@@ -1,6 +1,6 @@
 import shutil
 
-from rulefold.tokens import count_tokens
+from rulefold.base.tokens import count_tokens
 
 
 def test_index_lists_required_companions_and_names_the_others(web):

@@ -1,1 +1,4 @@
-"""What each coding agent loads from a project, and when."""
+"""What each agent loads from a project, and `sync`, which installs rules there.
+
+The facts about each agent are in `rulefold.model.agents`, because the compiler and the hook need them too.
+"""

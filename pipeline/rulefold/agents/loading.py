@@ -5,147 +5,220 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from rulefold.agents.known import Agent, listing
-from rulefold.agents.mentions import mentioned_files
-from rulefold.agents.native import FORMATS, GENERATED, Format, Scope
-from rulefold.agents.project import ProjectFiles
-from rulefold.diagnostics import RulefoldError
-from rulefold.parse.frontmatter import split_frontmatter, text_field
-from rulefold.parse.metadata import is_valid_header
-from rulefold.sources import is_markdown
+from rulefold.agents.generated_mark import generated_from
+from rulefold.base.diagnostics import RulefoldError
+from rulefold.base.globs import subtree
+from rulefold.compiler.parse.metadata import is_valid_header
+from rulefold.files.project_files import ProjectFiles
+from rulefold.files.sources import is_markdown
+from rulefold.markdown.frontmatter import split_frontmatter
+from rulefold.markdown.mentions import mentioned_files
+from rulefold.model import layout
+from rulefold.model.agent import Agent, RuleFormat, Scope
+from rulefold.model.agents import AGENTS
 
-_OVERRIDE = "AGENTS.override.md"
-_CONTEXT_FILE_NAMES = re.compile(r'"fileName"\s*:\s*(\[[^]]*\]|"[^"]*")')
+_BAD_SKILL = "agents may drop this skill: it needs valid frontmatter first, with its folder's name and a description"
 
 
 @dataclass(frozen=True)
-class Load:
+class LoadedFile:
+    """A file that an agent looks at, and the text that it takes from it."""
+
     file: str
     scope: Scope
     text: str
     via: str = ""
     """The file that imports it."""
     is_listing: bool = False
-    """Only the skill's name and description are sent."""
+    """Whether only a skill's name and description are sent."""
 
 
-def loads(agent: Agent, project: ProjectFiles, at_start_only: bool = False) -> list[Load]:
-    """`at_start_only` leaves out what cannot load at start, and is costly to read."""
-    found = [*entry_loads(agent, project), *_rule_loads(agent, project, at_start_only)]
-    found += () if at_start_only else _nested_loads(agent, project)
+def loads(agent: Agent, project: ProjectFiles) -> list[LoadedFile]:
+    """All that the agent loads at any time, and the files that were meant for it but never load."""
+    found = [*entry_loads(agent, project), *_rule_loads(agent, project), *_nested_loads(agent, project)]
     return [*_with_imports(agent, project, found), *_skill_listings(agent, project)]
 
 
-def entry_loads(agent: Agent, project: ProjectFiles) -> Iterator[Load]:
-    for path in entry_files(agent, project):
-        if (text := project.text(path)) is not None:
-            yield Load(path, Scope("start"), text)
-    if agent.name == "codex" and project.read(_OVERRIDE) and project.read("AGENTS.md"):
-        yield Load("AGENTS.md", Scope("never", mistake=f"{_OVERRIDE} replaces this file"), "")
-
-
-def entry_files(agent: Agent, project: ProjectFiles) -> tuple[str, ...]:
-    """Those that it would read, if they were there."""
-    if agent.name == "claude" and all(project.read(path) is None for path in agent.entry_files):
-        return (*agent.entry_files, "AGENTS.md")
-    if agent.name == "codex" and project.read(_OVERRIDE):
-        return (_OVERRIDE,)
-    if agent.name == "gemini" and (names := _CONTEXT_FILE_NAMES.search(project.text(agent.hooks_file) or "")):
-        return tuple(dict.fromkeys([*re.findall(r'"([^"]+)"', names[1]), *agent.entry_files]))
-    return agent.entry_files
-
-
-def at_start(agent: Agent, project: ProjectFiles) -> list[Load]:
-    """Entry files and what they import: all that is needed to know who reads a block."""
-    found = _with_imports(agent, project, list(entry_loads(agent, project)))
+def loads_at_start(agent: Agent, project: ProjectFiles) -> list[LoadedFile]:
+    """What the agent loads before any work. This neither walks the project nor parses our own native rules."""
+    found = [*entry_loads(agent, project), *_rule_loads(agent, project, skip_generated=True)]
+    found = [*_with_imports(agent, project, found), *_skill_listings(agent, project)]
     return [load for load in found if load.scope.when == "start"]
 
 
-def _with_imports(agent: Agent, project: ProjectFiles, found: list[Load]) -> list[Load]:
-    """Imports defeat scoping: what a rule imports, and a rule that is imported, load at start."""
+def entry_files_with_imports(agent: Agent, project: ProjectFiles) -> list[str]:
+    """The entry files that the agent loads, and the files that they import."""
+    found = _with_imports(agent, project, list(entry_loads(agent, project)))
+    return [load.file for load in found if load.scope.when == "start"]
+
+
+def entry_loads(agent: Agent, project: ProjectFiles) -> Iterator[LoadedFile]:
+    paths = entry_files(agent, project)
+    for path in paths:
+        text = project.text(path)
+        if text is not None:
+            yield LoadedFile(path, Scope(when="start"), text)
+    for path in agent.entry_files:
+        if path not in paths and project.read(path):
+            yield _ignored(path, f"{agent.override_file} replaces this file")
+
+
+def entry_files(agent: Agent, project: ProjectFiles) -> tuple[str, ...]:
+    """The files that the agent would read at start in this project, if they were there."""
+    if agent.override_file and project.read(agent.override_file):
+        return (agent.override_file,)
+    if agent.fallback_entry_file and all(project.read(path) is None for path in agent.entry_files):
+        return (*agent.entry_files, agent.fallback_entry_file)
+    return tuple(dict.fromkeys([*_entry_files_from_settings(agent, project), *agent.entry_files]))
+
+
+def rule_formats(agent: Agent) -> list[RuleFormat]:
+    """The kinds of rule file that the agent reads, its own first."""
+    owners = [agent, *(AGENTS[name] for name in agent.also_reads_rules_of)]
+    return [owner.rule_format for owner in owners if owner.rule_format]
+
+
+def nested_entry_files(agent: Agent, project: ProjectFiles) -> list[str]:
+    """The files below the root that have the name of one of the agent's entry files."""
+    return [path for path in project.nested if posixpath.basename(path) in (*agent.entry_files, agent.override_file)]
+
+
+def chain_sizes(agent: Agent, project: ProjectFiles, root_bytes: int) -> dict[str, int]:
+    """For each of the agent's entry files, the bytes of all those from the root down to it."""
+    # In sorted order an override comes after the file beside it, and so takes its place.
+    file_by_folder = {posixpath.dirname(path): path for path in nested_entry_files(agent, project)}
+    own_bytes = {folder: len(project.read(path) or b"") for folder, path in file_by_folder.items()}
+    sizes = {agent.entry_files[0]: root_bytes}
+    for folder, path in file_by_folder.items():
+        on_the_way = [size for other, size in own_bytes.items() if f"{folder}/".startswith(f"{other}/")]
+        sizes[path] = root_bytes + sum(on_the_way)
+    return sizes
+
+
+def _entry_files_from_settings(agent: Agent, project: ProjectFiles) -> list[str]:
+    if not agent.entry_names_setting:
+        return []
+    file, key = agent.entry_names_setting
+    # A search, since the file may hold comments or be damaged. The value is one name or a list of names.
+    value = re.search(rf'"{re.escape(key)}"\s*:\s*(\[[^]]*\]|"[^"]*")', project.text(file) or "")
+    return re.findall(r'"([^"]+)"', value[1]) if value else []
+
+
+def _with_imports(agent: Agent, project: ProjectFiles, found: list[LoadedFile]) -> list[LoadedFile]:
+    """The same files, and those that they import with `@`."""
     by_file = {load.file: load for load in found}
-    if agent.name == "claude":  # it sends a linked file once
-        by_file = {project.real(load.file) or load.file: load for load in reversed(found)}
-        by_file = dict(reversed(by_file.items()))
+    if agent.merges_linked_files:
+        by_file = _by_real_path(found, project)
 
-    def follows(load: Load) -> bool:
-        is_entry = load.file in agent.entry_files[:-1]
-        return load.scope.when != "never" and (agent.name != "copilot" or is_entry)
-
-    waiting = list(filter(follows, by_file.values()))
+    importers = [load for load in by_file.values() if _follows_imports(agent, load)]
     for _ in range(agent.import_hops):
-        importers, waiting = waiting, []
+        imported = []
         for importer in importers:
-            is_nested = posixpath.basename(importer.file) in agent.nested_files and importer.scope.when == "path"
-            for _, path in mentioned_files(importer.text, importer.file):
+            for _mention, path in mentioned_files(importer.text, importer.file):
                 known = by_file.get(path) or by_file.get(project.real(path) or "")
-                if (not known or known.scope.when != "start") and (data := project.read(path)) is not None:
-                    mistake = f"{importer.file} imports this file, so it loads at start whatever its scope"
-                    is_mistake = not is_nested and (known or (importer.scope.when == "path" and not importer.via))
-                    scope = importer.scope if is_nested else Scope("start", mistake=mistake if is_mistake else "")
-                    by_file[path] = Load(path, scope, data.decode(errors="replace"), via=importer.file)
-                    waiting.append(by_file[path])
+                if known and known.scope.when == "start":
+                    continue
+                data = project.read(path)
+                if data is not None:
+                    scope = _scope_of_import(agent, importer, has_own_scope=known is not None)
+                    by_file[path] = LoadedFile(path, scope, data.decode(errors="replace"), via=importer.file)
+                    imported.append(by_file[path])
+        importers = imported
     return list(by_file.values())
 
 
-def _rule_loads(agent: Agent, project: ProjectFiles, at_start_only: bool) -> Iterator[Load]:
-    for name in agent.rule_formats:
-        form = FORMATS[name]
-        for path in filter(is_markdown, project.files_under(form.folder)):
-            if at_start_only and is_generated_rule(path, project):
+def _by_real_path(found: list[LoadedFile], project: ProjectFiles) -> dict[str, LoadedFile]:
+    """Of several names for one file, the first."""
+    by_real_path: dict[str, LoadedFile] = {}
+    for load in found:
+        by_real_path.setdefault(project.real(load.file) or load.file, load)
+    return by_real_path
+
+
+def _follows_imports(agent: Agent, load: LoadedFile) -> bool:
+    if load.scope.when == "never":
+        return False
+    return agent.importing_files is None or load.file in agent.importing_files
+
+
+def _scope_of_import(agent: Agent, importer: LoadedFile, has_own_scope: bool) -> Scope:
+    """Imports defeat scoping: what a rule imports, and a rule that is imported, load at start."""
+    is_scoped = importer.scope.when == "path"
+    if is_scoped and posixpath.basename(importer.file) in agent.nested_files:
+        return importer.scope  # a nested entry file is the exception: its imports load when it does
+    if has_own_scope or (is_scoped and not importer.via):
+        mistake = f"{importer.file} imports this file, so it loads at start whatever its scope"
+        return Scope(when="start", mistake=mistake)
+    return Scope(when="start")
+
+
+def _rule_loads(agent: Agent, project: ProjectFiles, skip_generated: bool = False) -> Iterator[LoadedFile]:
+    for rule_format in rule_formats(agent):
+        for path in filter(is_markdown, project.files_under(rule_format.folder)):
+            if skip_generated and _is_generated_rule(path, project):
                 continue
-            load = _rule_load(form, path, project)
-            if name == agent.rule_formats[0]:
+            load = _rule_load(rule_format, path, project)
+            if rule_format is agent.rule_format:
                 yield load
-            elif load.scope.when != "never":  # another agent's file, whose mistakes are told there
-                yield replace(load, scope=load.scope._replace(mistake=""))
+            elif load.scope.when != "never":  # another agent's file, whose mistakes are told for that agent
+                yield replace(load, scope=Scope(when=load.scope.when, globs=load.scope.globs))
 
 
-def is_generated_rule(path: str, project: ProjectFiles) -> bool:
-    return "--" in path and bool(GENERATED.search(project.pending.get(path) or project.read(path) or b""))
+def _is_generated_rule(path: str, project: ProjectFiles) -> bool:
+    """Whether `sync` wrote this file for one lazy rule. It names those `<skill>--<rule>`."""
+    if "--" not in path:
+        return False
+    data = project.pending.get(path) or project.read(path) or b""
+    return bool(generated_from(data.decode(errors="replace")))
 
 
-def _rule_load(form: Format, path: str, project: ProjectFiles) -> Load:
-    if not path.endswith(form.suffix):
-        return Load(path, Scope("never", mistake=f"only `{form.suffix}` files are read here"), "")
-    if not form.has_subfolders and posixpath.dirname(path) != form.folder:
-        return Load(path, Scope("never", mistake="subfolders are not read here"), "")
+def _rule_load(rule_format: RuleFormat, path: str, project: ProjectFiles) -> LoadedFile:
+    if not path.endswith(rule_format.suffix):
+        return _ignored(path, f"only `{rule_format.suffix}` files are read here")
+    if not rule_format.has_subfolders and posixpath.dirname(path) != rule_format.folder:
+        return _ignored(path, "subfolders are not read here")
     try:
         text = project.text(path) or ""
         fields, body, _ = split_frontmatter(text, project.at(path))
-        return Load(path, form.scope(fields, text), body)
+        return LoadedFile(path, rule_format.read_scope(fields, text), body)
     except RulefoldError as error:
-        return Load(path, Scope("never", mistake=error.diagnostics[0].message), "")
+        return _ignored(path, error.diagnostics[0].message)
 
 
-def _nested_loads(agent: Agent, project: ProjectFiles) -> Iterator[Load]:
-    for path in project.nested if agent.nested_files else ():
+def _nested_loads(agent: Agent, project: ProjectFiles) -> Iterator[LoadedFile]:
+    if not agent.nested_files:
+        return
+    for path in project.nested:
         folder, name = posixpath.split(path)
-        if name in agent.nested_files and (data := project.read(path)) is not None:
-            yield Load(path, Scope("path", (subtree(folder),)), data.decode(errors="replace"))
+        data = project.read(path) if name in agent.nested_files else None
+        if data is not None:
+            yield LoadedFile(path, Scope(when="path", globs=(subtree(folder),)), data.decode(errors="replace"))
 
 
-def subtree(folder: str) -> str:
-    return re.sub(r"[\[\]{}*?!\\]", r"\\\g<0>", folder).replace(",", "?") + "/**/*"
+def _skill_listings(agent: Agent, project: ProjectFiles) -> Iterator[LoadedFile]:
+    seen_routers = set()
+    seen_names = set()
+    for folder in agent.skill_folders:
+        for skill in project.skills_in(folder):
+            router, name = project.real(f"{skill}/{layout.ROUTER}"), posixpath.basename(skill)
+            if router in seen_routers or (agent.merges_skills_by_name and name in seen_names):
+                continue
+            seen_routers.add(router)
+            seen_names.add(name)
+            yield _skill_listing(agent, skill, project)
 
 
-def _skill_listings(agent: Agent, project: ProjectFiles) -> Iterator[Load]:
-    seen = set()
-    for skill in (skill for folder in agent.skill_folders for skill in project.skills_in(folder)):
-        path, name = f"{skill}/SKILL.md", posixpath.basename(skill)
-        if project.real(path) in seen or (agent.name == "gemini" and name in seen):
-            continue
-        seen |= {project.real(path), name}
-        try:
-            text = project.text(path) or ""
-            description = text_field(split_frontmatter(text, project.at(path))[0], "description")
-        except RulefoldError as error:
-            yield Load(path, Scope("never", mistake=error.diagnostics[0].message), "")
-            continue
-        mistake = (
-            "agents may drop this skill: it needs valid frontmatter first, with its folder's name and a description"
-        )
-        text_sent = listing(agent, name, description, skill)
-        yield Load(
-            path, Scope("start", mistake="" if is_valid_header(text, name) else mistake), text_sent, is_listing=True
-        )
+def _skill_listing(agent: Agent, skill: str, project: ProjectFiles) -> LoadedFile:
+    path, name = f"{skill}/{layout.ROUTER}", posixpath.basename(skill)
+    try:
+        text = project.text(path) or ""
+        fields, _, _ = split_frontmatter(text, project.at(path))
+        description = fields.text("description")
+    except RulefoldError as error:
+        return _ignored(path, error.diagnostics[0].message)
+    scope = Scope(when="start", mistake="" if is_valid_header(text, name) else _BAD_SKILL)
+    return LoadedFile(path, scope, agent.skill_listing(name, description, skill), is_listing=True)
+
+
+def _ignored(path: str, why: str) -> LoadedFile:
+    return LoadedFile(path, Scope(when="never", mistake=why), "")

@@ -3,44 +3,44 @@
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from rulefold.diagnostics import Diagnostic
-from rulefold.formats import dump_json
+from rulefold.base.diagnostics import Diagnostic
+from rulefold.base.formats import dump_json
+
+# Escaping these keeps a rule's text from starting a workflow command of its own.
+_IN_MESSAGE = str.maketrans({char: f"%{ord(char):02X}" for char in "%\r\n"})
+_IN_PROPERTY = str.maketrans({char: f"%{ord(char):02X}" for char in "%\r\n:,"})
 
 
 def sarif(diagnostics: Sequence[Diagnostic]) -> str:
-    results = [
-        {
-            "ruleId": found.code,
-            "level": found.severity,
-            "message": {"text": _text(found)},
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {"uri": quote(found.file)},
-                        "region": {"startLine": found.line},
-                    }
-                }
-            ],
-        }
-        for found in diagnostics
-    ]
-    driver = {"name": "rulefold", "rules": [{"id": code} for code in sorted({found.code for found in diagnostics})]}
-    run = {"tool": {"driver": driver}, "results": results}
-    return dump_json(
-        {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-    ).decode()
+    """A SARIF 2.1.0 log."""
+    codes = sorted({diagnostic.code for diagnostic in diagnostics})
+    run = {
+        "tool": {"driver": {"name": "rulefold", "rules": [{"id": code} for code in codes]}},
+        "results": [_sarif_result(diagnostic) for diagnostic in diagnostics],
+    }
+    log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return dump_json(log).decode()
 
 
 def github(diagnostics: Sequence[Diagnostic]) -> str:
-    """Workflow commands. Escaping keeps a rule's text from starting a command of its own."""
-    data = str.maketrans({char: f"%{ord(char):02X}" for char in "%\r\n"})
-    value = str.maketrans({char: f"%{ord(char):02X}" for char in "%\r\n:,"})
-    return "".join(
-        f"::{'notice' if found.severity == 'note' else found.severity} "
-        f"file={found.file.translate(value)},line={found.line},title={found.code}::{_text(found).translate(data)}\n"
-        for found in diagnostics
-    )
+    """GitHub Actions' workflow commands, one on each line."""
+    lines = []
+    for diagnostic in diagnostics:
+        level = "notice" if diagnostic.severity == "note" else diagnostic.severity
+        properties = f"file={diagnostic.file.translate(_IN_PROPERTY)},line={diagnostic.line},title={diagnostic.code}"
+        lines.append(f"::{level} {properties}::{_text(diagnostic).translate(_IN_MESSAGE)}\n")
+    return "".join(lines)
 
 
-def _text(found: Diagnostic) -> str:
-    return f"{found.message}\n{found.hint}".strip()
+def _sarif_result(diagnostic: Diagnostic) -> dict[str, object]:
+    location = {"artifactLocation": {"uri": quote(diagnostic.file)}, "region": {"startLine": diagnostic.line}}
+    return {
+        "ruleId": diagnostic.code,
+        "level": diagnostic.severity,
+        "message": {"text": _text(diagnostic)},
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _text(diagnostic: Diagnostic) -> str:
+    return f"{diagnostic.message}\n{diagnostic.hint}".strip()

@@ -1,16 +1,14 @@
 """What the commands that select rules share."""
 
 import functools
-import os
-from collections.abc import Iterable
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from rulefold.cli.common import ALL_SETTINGS, Command, with_settings
-from rulefold.settings import Settings
+from rulefold.base.settings import Settings
+from rulefold.cli.options import ALL_SETTINGS, with_settings
+from rulefold.cli.output import Command
 
 if TYPE_CHECKING:
     from rulefold.selection.opening import Origin
@@ -38,17 +36,3 @@ def chosen_origin() -> "Origin":
         for name in ("skills", "out")
     }
     return "sources" if is_named["skills"] else "build" if is_named["out"] else "any"
-
-
-def project_paths(files: Iterable[str]) -> list[str]:
-    return [PurePath(os.path.relpath(file.replace("\\", "/"))).as_posix() for file in files if file]
-
-
-files_option = click.option(
-    "--file",
-    "files",
-    multiple=True,
-    callback=lambda _context, _option, files: project_paths(files),
-    metavar="PATH",
-    help="A file that the change touches. Repeatable.",
-)

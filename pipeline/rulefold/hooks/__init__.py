@@ -1,1 +1,1 @@
-"""The hook: one engine for Claude Code, Codex and Gemini. It runs on every tool call, so it imports very little."""
+"""The hook: one engine for every client. It runs on each tool call, so it imports very little."""

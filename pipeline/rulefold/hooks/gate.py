@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
-from rulefold.diagnostics import RulefoldError
-from rulefold.hooks.table import Table
+from rulefold.base.diagnostics import RulefoldError
+from rulefold.hooks.table import AgentTable
+from rulefold.model.ref import RuleRef
 from rulefold.selection.library import Library
-from rulefold.selection.receipts import read_receipt
+from rulefold.selection.receipts import Receipt, read_receipt
 from rulefold.selection.verify import verify
 
 
-def check_receipt(table: Table, work_began: float | None) -> tuple[list[str], list[str]]:
+def check_receipt(table: AgentTable, work_began: float | None) -> tuple[list[str], list[RuleRef]]:
     """What stands in the way of stopping, and the rules that a passing receipt selected."""
-    name, command = table.options["receipt"], table.options["command"]
+    name, command = table.synced["receipt"], table.synced["command"]
     file = Path(table.root, name)
     advice = (
         f"Before you stop, `{command} verify {name}` must pass. `{command} pack CODE… --receipt {name}` "
@@ -21,24 +22,31 @@ def check_receipt(table: Table, work_began: float | None) -> tuple[list[str], li
         return [advice, "There is no receipt yet."], []
     if work_began and file.stat().st_mtime < work_began:
         return [advice, "The receipt is older than this conversation's work."], []
+
     library = _library(table)
     try:
-        receipt = read_receipt(file)
-        problems = verify(library, receipt)
+        receipt_file = read_receipt(file)
+        problems = verify(library, receipt_file)
     except RulefoldError as error:
         problems = error.diagnostics
     if problems:
-        return [advice, *(f"{name}:{found.line}: {found.message}" for found in problems)], []
-    skills = receipt.receipt.skills.items()
-    return [], [
-        e.ref for skill, own in skills for rule in own.selected for e in library.resolve(rule, skill=skill.lower())
-    ]
+        return [advice, *(f"{name}:{problem.line}: {problem.message}" for problem in problems)], []
+    return [], _selected(receipt_file.receipt, library)
 
 
-def _library(table: Table) -> Library:
-    if "pages" in table.rules:
-        return Library.of_pages(table.rules["pages"])
-    folders = sorted({*table.options["homes"].get(table.agent, {}).values()})
-    if library := next(filter(None, (Library.in_folder(Path(table.root, folder)) for folder in folders)), None):
-        return library
+def _selected(receipt: Receipt, library: Library) -> list[RuleRef]:
+    refs = []
+    for skill, of_skill in receipt.skills.items():
+        for name in of_skill.selected:
+            refs += [entry.ref for entry in library.resolve(name, skill=skill.lower())]
+    return refs
+
+
+def _library(table: AgentTable) -> Library:
+    """The registry's rules, or else those that are installed for this agent."""
+    if table.published:
+        return Library.of_pages(table.published["pages"])
+    for folder in sorted(set(table.synced["homes"].get(table.agent, {}).values())):
+        if library := Library.in_folder(Path(table.root, folder)):
+            return library
     raise FileNotFoundError("the installed skills are missing; run `rulefold sync`")

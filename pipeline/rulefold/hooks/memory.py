@@ -1,21 +1,31 @@
-"""What one conversation has been given. Each fact is a file that is created once, so parallel hooks need no lock."""
+"""What has happened in one conversation.
+
+Each fact is a file in the user's state folder that only one process can create, so parallel hooks need no lock.
+"""
 
 import os
 import time
 
-from rulefold.places import file_name, project_folder
+from rulefold.base.places import file_name, project_folder
 
 _KEPT_SECONDS = 30 * 24 * 3600
+_DELIVERED = "given "
 
 
 class Memory:
-    def __init__(self, root: str, conversation: str) -> None:
-        self._all = os.path.join(project_folder(root), "conversations")
-        self._folder = os.path.join(self._all, file_name(conversation))
-        os.makedirs(self._folder, mode=0o700, exist_ok=True)
+    """The facts that are known of one conversation."""
 
-    def claim(self, fact: str) -> bool:
-        """True for exactly one caller."""
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    @classmethod
+    def open(cls, root: str, conversation: str) -> "Memory":
+        folder = os.path.join(project_folder(root), "conversations", file_name(conversation))
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        return cls(folder)
+
+    def note(self, fact: str) -> bool:
+        """Remember a fact. True for the one caller to whom it was news."""
         try:
             with open(self._file(fact), "xb") as file:
                 file.write(fact.encode(errors="replace"))
@@ -23,29 +33,54 @@ class Memory:
             return False
         return True
 
-    def release(self, fact: str) -> bool:
+    def forget(self, fact: str) -> bool:
+        """Drop a fact. True for the one caller that found it there."""
         try:
             os.unlink(self._file(fact))
         except FileNotFoundError:
             return False
         return True
 
-    def since(self, fact: str) -> float | None:
-        return os.path.getmtime(self._file(fact)) if os.path.exists(self._file(fact)) else None
+    def time_of(self, fact: str) -> float | None:
+        """When a fact was noted, if it was."""
+        try:
+            return os.path.getmtime(self._file(fact))
+        except FileNotFoundError:
+            return None
 
-    def facts(self) -> list[str]:
-        found = []
-        for entry in os.scandir(self._folder):
-            with open(entry.path, encoding="utf-8") as file:
-                found.append(file.read())
-        return sorted(found)
+    def mark_delivered(self, key: str, version: str) -> bool:
+        """True if this version of an item is not in the agent's context yet. The caller must then deliver it."""
+        return self.note(f"{_DELIVERED}{key} {version}")
+
+    def unmark_delivered(self, key: str, version: str) -> None:
+        self.forget(f"{_DELIVERED}{key} {version}")
+
+    def mark_reminded(self, message: str) -> bool:
+        """Like `mark_delivered`, for a guard's message, which is a delivery without a key."""
+        return self.mark_delivered("", message)
+
+    def forget_deliveries(self) -> list[str]:
+        """Start again with an empty context, and return the keys of what had been delivered."""
+        keys = []
+        for fact in self._facts():
+            if fact.startswith(_DELIVERED) and self.forget(fact):
+                key, _, _version = fact.removeprefix(_DELIVERED).rpartition(" ")
+                keys.append(key)
+        return keys
 
     def forget_old_conversations(self) -> None:
-        for entry in os.scandir(self._all):
-            if entry.path != self._folder and time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+        for entry in os.scandir(os.path.dirname(self.folder)):
+            if entry.path != self.folder and time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
                 import shutil
 
                 shutil.rmtree(entry.path, ignore_errors=True)
 
+    def _facts(self) -> list[str]:
+        found = []
+        for entry in os.scandir(self.folder):
+            with open(entry.path, encoding="utf-8") as file:
+                found.append(file.read())
+        return sorted(found)
+
     def _file(self, fact: str) -> str:
-        return os.path.join(self._folder, file_name(fact))
+        return os.path.join(self.folder, file_name(fact))

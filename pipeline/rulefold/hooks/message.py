@@ -1,47 +1,70 @@
 """Rules as one reply: whole ones, those of highest impact first, up to the clients' cap; then pointers."""
 
-from rulefold.hooks.table import Table
+from rulefold.base.records import PlainRecord
+from rulefold.hooks.table import AgentTable
+from rulefold.model.ref import RuleRef
 
-CONTEXT_BYTES = 9_800  # Claude Code and Codex cut at 10,000
-_HEADINGS_BYTES = 200
+CONTEXT_BYTES = 9_800  # clients cut at 10,000
+_CLOSING_LINES_BYTES = 200
 _INDEX_ADVICE = "; select each rule that fits, and read its file under contracts/ or rules/"
 
 
-class Message:
-    def __init__(self, table: Table, lead: list[str], keys: list[str]) -> None:
-        self.text = "\n".join(lead).encode()[: CONTEXT_BYTES // 2].decode(errors="ignore")
-        self.shown: list[str] = []
-        self.unreadable: list[str] = []
-        self.left_out: list[str] = []
-        """Neither given nor named."""
-        keys = sorted(keys, key=table.rank)
-        pointers = {key: f"\n- {key}: {table.pointer(key)}" for key in keys}
-        room = self._room()
-        self._add_rules(table, keys, max(room - len("".join(pointers.values()).encode()), room // 2))
-        self._add_pointers({key: line for key, line in pointers.items() if key not in self.shown})
+class ComposedText(PlainRecord):
+    """The text of a reply, and what became of each item."""
 
-    def _room(self) -> int:
-        return CONTEXT_BYTES - _HEADINGS_BYTES - len(self.text.encode())
+    text: str
+    shown: list[str]
+    unreadable: list[str]
+    left_out: list[str]
+    """Neither shown nor pointed to."""
 
-    def _add_rules(self, table: Table, keys: list[str], room: int) -> None:
-        for key in keys:
-            if table.tokens(key) > room:  # spares reading what cannot fit
-                continue
-            try:
-                page = table.text(key).strip()
-            except OSError:  # a denial must not be lost over a missing page
-                self.unreadable.append(key)
-                continue
-            section = f"\n\n[{key}: {table.pointer(key)}{'' if '/' in key else _INDEX_ADVICE}]\n{page}"
-            if (size := len(section.encode())) <= room:
-                self.text, room = self.text + section, room - size
-                self.shown.append(key)
 
-    def _add_pointers(self, pointers: dict[str, str]) -> None:
-        self.text += "\n\nThese apply too; read them:" * bool(pointers)
-        for key, line in pointers.items():
-            if self.left_out or len(line.encode()) > self._room():
-                self.left_out.append(key)
-            else:
-                self.text += line
-        self.text += f"\n- and {len(self.left_out)} more, in their skill's index" * bool(self.left_out)
+def compose(table: AgentTable, lead: list[str], keys: list[str]) -> ComposedText:
+    """The lead lines, followed by as much of these items as fits."""
+    lead_text = "\n".join(lead).encode()[: CONTEXT_BYTES // 2].decode(errors="ignore")
+    message = ComposedText(text=lead_text, shown=[], unreadable=[], left_out=[])
+    keys = sorted(keys, key=table.rank)
+    pointers = {key: f"\n- {key}: {table.pointer(key)}" for key in keys}
+
+    # Keep room for pointing to every item, but give at least half of it to whole ones.
+    room = _room_in(message)
+    _add_pages(message, table, keys, max(room - _size("".join(pointers.values())), room // 2))
+    _add_pointers(message, {key: line for key, line in pointers.items() if key not in message.shown})
+    return message
+
+
+def _add_pages(message: ComposedText, table: AgentTable, keys: list[str], room: int) -> None:
+    for key in keys:
+        if table.item(key)["tokens"] > room:  # a token is at least a byte, so this page need not be read
+            continue
+        try:
+            page = table.text(key).strip()
+        except OSError:  # a denial must not be lost over a missing page
+            message.unreadable.append(key)
+            continue
+        advice = "" if RuleRef.parse(key) else _INDEX_ADVICE
+        section = f"\n\n[{key}: {table.pointer(key)}{advice}]\n{page}"
+        if _size(section) <= room:
+            room -= _size(section)
+            message.text += section
+            message.shown.append(key)
+
+
+def _add_pointers(message: ComposedText, pointers: dict[str, str]) -> None:
+    if pointers:
+        message.text += "\n\nThese apply too; read them:"
+    for key, line in pointers.items():
+        if message.left_out or _size(line) > _room_in(message):
+            message.left_out.append(key)
+        else:
+            message.text += line
+    if message.left_out:
+        message.text += f"\n- and {len(message.left_out)} more, in their skill's index"
+
+
+def _room_in(message: ComposedText) -> int:
+    return CONTEXT_BYTES - _CLOSING_LINES_BYTES - _size(message.text)
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

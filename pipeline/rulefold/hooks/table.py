@@ -5,63 +5,87 @@ from __future__ import annotations
 import json
 import os
 
-TYPE_CHECKING = False  # importing typing would cost more than the whole hook
+from rulefold.model import hook_formats
+from rulefold.model.ref import RuleRef
+
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from rulefold.model.hook_table import HookTable, Item, PublishedRuleSet, RuleSet
 
-TABLE = ".rulefold/hooks.json"
-FORMAT = 1
+_RANK_OF_AN_INDEX = 99
 
 
-def find_root(start: str) -> str | None:
+def find_hooked_root(start: str) -> str | None:
+    """The nearest folder, from `start` upwards, that was synced with hooks."""
     folder = os.path.abspath(start)
-    while not os.path.isfile(os.path.join(folder, TABLE)):
-        if folder == (folder := os.path.dirname(folder)):
+    while not os.path.isfile(os.path.join(folder, hook_formats.FILE)):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return None
+        folder = parent
     return folder
 
 
-class Table:
-    def __init__(self, root: str, agent: str) -> None:
-        self.root, self.agent = root, agent
-        with open(os.path.join(root, TABLE), "rb") as file:
-            self.options: dict[str, Any] = json.loads(file.read())
-        if self.options["format"] != FORMAT:
-            raise ValueError(f"{TABLE} has format {self.options['format']}; upgrade rulefold")
-        self.rules = self.options
-        """The synced rules, until a registry's replace them."""
+def read_table(root: str) -> HookTable:
+    with open(os.path.join(root, hook_formats.FILE), "rb") as file:
+        table: HookTable = hook_formats.in_current_format(json.loads(file.read()))
+    return table
 
-    def item(self, key: str) -> dict[str, Any] | None:
-        found: dict[str, Any] | None = self.rules["items"].get(key)
-        return None if not found or self.agent in found.get("never", ()) else found
+
+class AgentTable:
+    """The rules that are in force, and where this agent finds them. A `key` names an item: a rule or an index."""
+
+    def __init__(self, root: str, agent: str, synced: HookTable, published: PublishedRuleSet | None = None) -> None:
+        self.root = root
+        self.agent = agent
+        self.synced = synced
+        self.published = published
+
+    @property
+    def rule_set(self) -> RuleSet:
+        """A registry's rules, where there are any, take the place of the synced ones."""
+        return self.published or self.synced
+
+    def reaches_agent(self, key: str) -> bool:
+        """Whether there is such an item, and it is meant for this agent."""
+        item = self.rule_set["items"].get(key)
+        return item is not None and self.agent not in item.get("never", ())
+
+    def item(self, key: str) -> Item:
+        return self.rule_set["items"][key]
+
+    def required_by(self, key: str) -> list[str]:
+        return self.item(key).get("requires", []) if self.reaches_agent(key) else []
 
     def rank(self, key: str) -> int:
-        """By impact, from 0; an index comes after every rule."""
-        return int(self.rules["items"][key].get("rank", 99))
-
-    def tokens(self, key: str) -> int:
-        return int(self.rules["items"][key]["tokens"])
+        """The order of delivery: rules by their impact, from 0, and then indexes."""
+        return self.item(key).get("rank", _RANK_OF_AN_INDEX)
 
     def is_inlined(self, key: str) -> bool:
         """Whether this version of the rule already stands in the agent's entry file."""
-        synced = self.options["items"].get(key, {})
-        return self.agent in synced.get("always", ()) and self._is_installed(key)
+        return self._is_installed(key) and self.agent in self.synced["items"][key].get("always", ())
 
     def pointer(self, key: str) -> str:
-        page = self.rules["items"][key]["page"]
-        if not self._is_installed(key):
-            return f"run `{self.options['command']} {'pack' if '/' in key else 'index'} {key}`"
-        return f"{self.home(key)}/{page}"
+        """How the agent can get at an item: its file or, when that is not current, a command."""
+        if self._is_installed(key):
+            return f"{self.home(key)}/{self.item(key)['page']}"
+        subcommand = "pack" if RuleRef.parse(key) else "index"
+        return f"run `{self.synced['command']} {subcommand} {key}`"
 
     def home(self, key: str) -> str:
-        """Where the skill is installed for this agent or, failing that, for another."""
-        homes = (self.options["homes"].get(self.agent, {}), *self.options["homes"].values())
-        return str(next(filter(None, (folders.get(key.partition("/")[0]) for folders in homes)), ""))
+        """Where the item's skill is installed for this agent or, failing that, for another. It may be nowhere."""
+        ref = RuleRef.parse(key)
+        skill = ref.skill if ref else key
+        homes = self.synced["homes"]
+        for folder_by_skill in (homes.get(self.agent, {}), *homes.values()):
+            if skill in folder_by_skill:
+                return folder_by_skill[skill]
+        return ""
 
     def text(self, key: str) -> str:
-        page = self.rules["items"][key]["page"]
-        if "pages" in self.rules:
-            return str(self.rules["pages"][page])
+        page = self.item(key)["page"]
+        if self.published:
+            return self.published["pages"][page]
         path = os.path.realpath(os.path.join(self.root, self.home(key), page))
         if not path.startswith(os.path.join(os.path.realpath(self.root), "")):
             raise ValueError(f"{page} lies outside the project")
@@ -69,5 +93,5 @@ class Table:
             return file.read()
 
     def _is_installed(self, key: str) -> bool:
-        synced = self.options["items"].get(key, {})
-        return bool(self.home(key)) and synced.get("version") == self.rules["items"][key]["version"]
+        synced = self.synced["items"].get(key)
+        return synced is not None and synced["version"] == self.item(key)["version"] and bool(self.home(key))

@@ -1,6 +1,6 @@
 """Everyday words for changes to code, so that a task in one language finds rules written in another."""
 
-from rulefold.words import terms
+from rulefold.base.words import terms
 
 # Each row is English, Korean and Chinese.
 _ROWS = """

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from rulefold.catalog import Entry, IndexPart, Record, SkillRouting
-from rulefold.diagnostics import failure
-from rulefold.globs import matches
-from rulefold.graph import RuleGraph
-from rulefold.render.pages import render
+from rulefold.base.diagnostics import failure
+from rulefold.base.formats import Record
+from rulefold.base.globs import matches
+from rulefold.markdown.templates import render
+from rulefold.model.catalog import Entry, IndexPart, SkillRouting
+from rulefold.model.graph import RuleGraph
 from rulefold.selection.library import ARGUMENTS, Library
 
 
@@ -53,4 +54,4 @@ def _listing(skill: SkillRouting, rules: Sequence[Entry], parts: Sequence[IndexP
 def index_text(found: Sequence[Listing], command: str = "rulefold ") -> str:
     """`command` is what comes before the name of the next step: nothing, for an MCP tool."""
     shown = {listing.skill.name: listing.skill for listing in found}
-    return render("short_index", listings=found, shown=shown, command=command)
+    return render(__package__, "short_index", listings=found, shown=shown, command=command)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from rulefold import layout
-from rulefold.catalog import Catalog, Entry, SkillRouting
-from rulefold.diagnostics import Position, Report, did_you_mean, failure
-from rulefold.disk.writer import Target
-from rulefold.formats import load_json
-from rulefold.render.parts import whole_page
+from rulefold.base.diagnostics import Position, Report, did_you_mean, failure
+from rulefold.base.formats import load_json
+from rulefold.compiler.render.parts import whole_page
+from rulefold.files.writer import Target
+from rulefold.model import layout
+from rulefold.model.catalog import Catalog, Entry, SkillRouting
+from rulefold.model.ref import RuleRef
 
 ARGUMENTS = Position("arguments")
 _CODES = re.compile(r"([A-Z]+)(\d{1,9})(?: *(?:-|–|\.\.) *(?:\1)?(\d{1,9}))?")
@@ -63,7 +64,7 @@ class Library:
     def resolve(self, name: str, at: Position = ARGUMENTS, skill: str = "") -> list[Entry]:
         """The rules that a ref, an id, a code or a range of codes names. Within `skill`, an id comes first."""
         name = name.strip().removesuffix(".md")
-        if entry := self.catalog.rules.get(name) or self.catalog.rules.get(f"{skill}/{name}"):
+        if entry := self.catalog.rules.get(RuleRef.written_in(skill, name)):
             return [entry]
         if codes := _CODES.fullmatch(name.rstrip("!*").upper()):
             first, last = (f"{codes[1]}{int(number)}" for number in (codes[2], codes[3] or codes[2]))

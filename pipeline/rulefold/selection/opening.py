@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-from rulefold.agents.known import AGENTS
-from rulefold.diagnostics import Position, failure
-from rulefold.disk.outputs import as_last_built
+from rulefold.base.diagnostics import Position, failure
+from rulefold.base.settings import Settings
+from rulefold.files.outputs import as_last_built
+from rulefold.model.agents import AGENTS
+from rulefold.project.stamps import Stamp
 from rulefold.selection.library import Library
-from rulefold.settings import Settings
-from rulefold.stamps import Stamp
 
 Origin = Literal["sources", "build", "any"]
 
@@ -16,7 +16,7 @@ Origin = Literal["sources", "build", "any"]
 def open_library(settings: Settings, origin: Origin = "any") -> Library:
     """The first of: the registry, the sources (since a build may be stale), the build, the installed skills."""
     if origin == "any" and (registry := settings.registry).url:
-        from rulefold.registry.current import current_rules
+        from rulefold.project.registry.current import current_rules
 
         rules, notice = current_rules(registry.url, registry.workspace, registry.timeout)
         if rules:
@@ -24,7 +24,7 @@ def open_library(settings: Settings, origin: Origin = "any") -> Library:
     if origin == "sources" or (origin == "any" and Path(settings.skills).is_dir()):
         settings = as_last_built(settings)
         if not Stamp(settings).read():
-            from rulefold.builds import compile_project
+            from rulefold.project.builds import compile_project
 
             if (build := compile_project(settings)).catalog.rules:  # a project may keep other skills there
                 return Library(build.catalog, build.files.get, settings.out)

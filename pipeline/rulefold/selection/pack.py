@@ -1,21 +1,19 @@
 """Selected rules, and all that they require, in one read."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from rulefold import layout
-from rulefold.catalog import Entry
-from rulefold.check.edges import reachable_skills
-from rulefold.diagnostics import failure
-from rulefold.graph import RuleGraph, Selection
-from rulefold.render.pages import render
+from rulefold.base.diagnostics import failure
+from rulefold.base.settings import Tokenizer
+from rulefold.base.text import slug
+from rulefold.base.tokens import count_tokens
+from rulefold.compiler.render.rule_page import authors_text
+from rulefold.markdown.templates import render
+from rulefold.model import layout
+from rulefold.model.catalog import Entry
+from rulefold.model.closure import closure
+from rulefold.model.graph import RuleGraph, Selection
 from rulefold.selection.library import ARGUMENTS, Library
-from rulefold.settings import Tokenizer
-from rulefold.text import slug
-from rulefold.tokens import count_tokens
-
-_OPENING = re.compile(r"\A# .*\n\n?(?:Requires: .*\n\n?)?")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Pack:
     """Skills that only a required rule brought in, whose index the agent has yet to scan."""
 
     def text(self, command: str = "rulefold ") -> str:
-        return render("pack", pack=self, active=self.selection.skills, command=command)
+        return render(__package__, "pack", pack=self, active=self.selection.skills, command=command)
 
 
 def pack(library: Library, names: Sequence[str], skills: Sequence[str] = (), full: bool = False) -> Pack:
@@ -52,17 +50,14 @@ def pack(library: Library, names: Sequence[str], skills: Sequence[str] = (), ful
     selection = graph.select((entry.ref for entry in asked), named)
 
     def packed(entry: Entry) -> Packed:
-        cause = selection.causes.get(entry.ref)
-        why = (
-            "selected" if not cause else f"required by {catalog.rules[cause].code}" if "/" in cause else "on completion"
-        )
+        why = graph.reason(selection.causes.get(entry.ref))
         path = entry.page(layout.RULES if full else None)
-        return Packed(entry, why, path, _OPENING.sub("", library.page(path)).rstrip())
+        return Packed(entry, why, path, authors_text(library.page(path), entry))
 
     required = {
         name: [c.skill for c in skill.companions if c.mode == "required"] for name, skill in catalog.skills.items()
     }
-    scanned = named.union(*map(reachable_skills(required).__getitem__, named))
+    scanned = closure(named, lambda name: required.get(name, ()))
     return Pack(
         selection,
         [packed(catalog.rules[ref]) for ref in selection.rules],

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from rulefold.catalog import Entry
-from rulefold.diagnostics import Position, failure
-from rulefold.formats import line_of, load_json
-from rulefold.graph import Selection
+from rulefold.base.diagnostics import Position, failure
+from rulefold.base.formats import line_of, load_json
+from rulefold.base.text import decode, runs
+from rulefold.files.sources import read_file
+from rulefold.model.catalog import Entry
+from rulefold.model.graph import Selection
 from rulefold.selection.library import Library
-from rulefold.sources import read_file
-from rulefold.text import decode, runs
 
 FORMAT = 1
 

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from rulefold import layout
-from rulefold.catalog import Entry, Record
-from rulefold.globs import matches
-from rulefold.graph import RuleGraph
+from rulefold.base.formats import Record
+from rulefold.base.globs import matches
+from rulefold.base.words import terms
+from rulefold.model import layout
+from rulefold.model.catalog import Entry
+from rulefold.model.graph import RuleGraph
+from rulefold.model.ref import RuleRef
 from rulefold.selection.glossary import with_translations
 from rulefold.selection.library import Library
-from rulefold.words import terms
 
 _SHARED = 0.4
 NOTICE = "A hint from word overlap. It misses rules: scan the index all the same."
@@ -39,17 +41,17 @@ def suggest(
     ranked = sorted(entries, key=lambda entry: (not is_for_the_files(entry), -scores[entry.ref]))
     hits = [e for e in ranked if is_for_the_files(e) or (scores[e.ref] > 0 and not (changed and e.paths))][:limit]
     # What a hit brings with it is certain once the hit is right, so it comes before any weaker hit.
-    reasons: dict[str, str] = {}
+    reasons: dict[RuleRef, str] = {}
     for hit in hits:
         reasons.setdefault(hit.ref, "paths" if is_for_the_files(hit) else "words")
         for ref, cause in graph.select([hit.ref], named).causes.items():
-            if "/" in ref:
-                reasons.setdefault(ref, f"required by {catalog.rules[cause].code}" if "/" in cause else "on completion")
+            if isinstance(ref, RuleRef):
+                reasons.setdefault(ref, graph.reason(cause))
     found = [catalog.rules[ref] for ref in reasons][:limit]
     return [Suggestion(e.ref, e.code, e.applies_when, round(scores.get(e.ref, 0), 2), reasons[e.ref]) for e in found]
 
 
-def _scores(library: Library, entries: Sequence[Entry], text: str) -> dict[str, float]:
+def _scores(library: Library, entries: Sequence[Entry], text: str) -> dict[RuleRef, float]:
     """A condition describes tasks, as the query does, so it is searched by itself and counts double."""
     import bm25s  # type: ignore[import-untyped]
 
@@ -65,7 +67,7 @@ def _scores(library: Library, entries: Sequence[Entry], text: str) -> dict[str, 
     return scores
 
 
-def _spread(scores: dict[str, float], entries: Sequence[Entry]) -> dict[str, float]:
+def _spread(scores: dict[RuleRef, float], entries: Sequence[Entry]) -> dict[RuleRef, float]:
     """The authors' edges say which rules go together, so each rule shares some of its score among its targets."""
     spread = dict(scores)
     for entry in entries:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from rulefold.catalog import Entry, SkillRouting
-from rulefold.diagnostics import Diagnostic, Position, Report
+from rulefold.base.diagnostics import Diagnostic, Position, Report
+from rulefold.model.catalog import Entry, SkillRouting
+from rulefold.model.ref import RuleRef
 from rulefold.selection.library import Library, is_digest
 from rulefold.selection.receipts import ReceiptFile, SkillReceipt, code_ranges
 
-Sets = dict[str, dict[str, str]]
+Sets = dict[str, dict[RuleRef, str]]
 """For each skill whose digest is current, the set that each of its refs is in."""
 
 
@@ -60,7 +61,7 @@ def _check_selection(library: Library, file: ReceiptFile, report: Report) -> Set
 
 def _sort_rules(
     library: Library, skill: SkillRouting, written: SkillReceipt, file: ReceiptFile, report: Report
-) -> dict[str, str]:
+) -> dict[RuleRef, str]:
     lists = [("selected", written.selected), ("unknown", written.unknown)]
     for group in written.not_applicable:
         lists.append(("notApplicable", group.rules))
@@ -68,7 +69,7 @@ def _sort_rules(
             report.error(
                 "missing-reason", file.at(skill.name, group.rules[0]), "this not-applicable group has no reason"
             )
-    sets: dict[str, str] = {}
+    sets: dict[RuleRef, str] = {}
     for kind, names in lists:
         for name in dict.fromkeys(names):
             entries = list(_own(library, name, skill.name, file, report))

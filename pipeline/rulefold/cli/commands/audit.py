@@ -3,18 +3,20 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.cli.common import finish, reporting, with_settings
-from rulefold.diagnostics import Position, RulefoldError, failure
-from rulefold.settings import Settings
-from rulefold.text import plural
+from rulefold.base.diagnostics import Position, RulefoldError, failure
+from rulefold.base.settings import Settings
+from rulefold.base.text import plural
+from rulefold.cli.options import with_settings
+from rulefold.cli.output import finish, reporting
+from rulefold.cli.paths import PATH
 
 if TYPE_CHECKING:
-    from rulefold.audit.trees import Tree
+    from rulefold.reports.audit.trees import Tree
 
 
 @click.command("audit")
 @click.argument("old")
-@click.argument("new", required=False, type=click.Path(path_type=Path))
+@click.argument("new", required=False, type=PATH)
 @click.option("--accept", "ids", multiple=True, metavar="ID", help="Record this finding as intended, or `all`.")
 @click.option("--reason", metavar="TEXT", help="Why the accepted change is right.")
 @click.option("--accepted", metavar="FILE", help="The file of accepted changes. [default: audit-accepted.toml]")
@@ -36,8 +38,8 @@ def command(
     OLD and NEW are two files or two folders. OLD may also be a git revision, or REV:PATH; NEW is then
     the sources by default.
     """
-    from rulefold.audit.accepted import accept, load_accepted
-    from rulefold.audit.trees import audit_trees
+    from rulefold.reports.audit.accepted import accept, load_accepted
+    from rulefold.reports.audit.trees import audit_trees
 
     if bool(ids) != bool(reason and reason.strip()):
         raise click.UsageError("--accept and --reason go together.")
@@ -58,9 +60,9 @@ def command(
 
 
 def _trees(old: str, new: Path) -> tuple["Tree", "Tree"]:
-    from rulefold.audit.trees import Tree
-    from rulefold.revisions import tree_at
-    from rulefold.sources import read_file, read_tree
+    from rulefold.files.git import tree_at
+    from rulefold.files.sources import read_file, read_tree
+    from rulefold.reports.audit.trees import Tree
 
     def on_disk(path: Path) -> Tree:
         return Tree(path.as_posix(), read_tree(path) if path.is_dir() else {"": read_file(path)})

@@ -1,17 +1,13 @@
-from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.cli.common import ALL_SETTINGS, reporting, show, table, with_settings
-from rulefold.diagnostics import RulefoldError
-from rulefold.settings import Settings
-from rulefold.stamps import Outcome, Stamp
-from rulefold.text import plural
-
-if TYPE_CHECKING:
-    from rulefold.disk.writer import Change
+from rulefold.base.diagnostics import RulefoldError
+from rulefold.base.settings import Settings
+from rulefold.base.text import plural
+from rulefold.cli.options import ALL_SETTINGS, with_settings
+from rulefold.cli.output import reporting, show, table
+from rulefold.project.builds import Built, build_project
 
 
 @click.command("build")
@@ -22,37 +18,34 @@ if TYPE_CHECKING:
 def command(settings: Settings, force: bool, is_watching: bool, output: str) -> None:
     """Compile the sources into layers and a manifest."""
     if is_watching:
-        return _watch(settings, force, output)
-    stamp = Stamp(settings)
-    if outcome := stamp.read():
-        return _show(outcome, [], settings, output)
-    from rulefold.builds import build_project
-
-    return _show(*build_project(stamp, force), settings, output)
+        with suppress(KeyboardInterrupt):
+            _watch(settings, force, output)
+    else:
+        _show(build_project(settings, force), settings, output, with_layers=True)
 
 
 def _watch(settings: Settings, force: bool, output: str) -> None:
-    from rulefold.watch import watch
+    from rulefold.project.watch import watch
 
-    with suppress(KeyboardInterrupt):
-        for number, result in enumerate(watch(settings, force)):
-            if isinstance(result, RulefoldError):
-                show(output, result.diagnostics)
-            else:
-                _show(*result, settings, output, with_table=not number)
-            if not number and output == "text":
-                click.echo(f"Watching {settings.skills}. Stop with Ctrl-C.")
+    for number, result in enumerate(watch(settings, force)):
+        is_first = number == 0
+        if isinstance(result, RulefoldError):
+            show(output, result.diagnostics)
+        else:
+            _show(result, settings, output, with_layers=is_first)
+        if is_first and output == "text":
+            click.echo(f"Watching {settings.skills}. Stop with Ctrl-C.")
 
 
-def _show(
-    outcome: Outcome, changes: Sequence["Change"], settings: Settings, output: str, with_table: bool = True
-) -> None:
-    written = [change.path for change in changes if change.after is not None]
-    removed = [change.path for change in changes if change.after is None]
+def _show(built: Built, settings: Settings, output: str, with_layers: bool) -> None:
+    outcome = built.outcome
+    written = [change.path for change in built.changes if change.after is not None]
+    removed = [change.path for change in built.changes if change.after is None]
     text = (
         f"Built {plural(outcome.rules, 'rule')} in {plural(outcome.skills, 'skill')} "
         f"into {settings.out}: {len(written):,} written, {len(removed):,} removed."
     )
-    rows = [(size.layer, size.files, size.bytes, size.tokens) for size in outcome.layers]
-    text += f"\n\n{table(('layer', 'files', 'bytes', 'tokens'), rows)}" * with_table
+    if with_layers:
+        rows = [(size.layer, size.files, size.bytes, size.tokens) for size in outcome.layers]
+        text += f"\n\n{table(('layer', 'files', 'bytes', 'tokens'), rows)}"
     show(output, outcome.diagnostics, text, written=written, removed=removed, layers=outcome.layers)

@@ -2,9 +2,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.cli.common import finish, reporting
+from rulefold.base.settings import Settings
+from rulefold.cli.output import finish, reporting
 from rulefold.cli.selecting import with_library
-from rulefold.settings import Settings
 
 if TYPE_CHECKING:
     from rulefold.selection.library import Library
@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 @with_library
 def command(library: "Library", settings: Settings, ref: str | None, depth: int, output: str) -> None:
     """Print the routing graph, for everything or around one rule. As text, it is Mermaid."""
-    from rulefold.diagrams import Diagram
-    from rulefold.graph import RuleGraph
+    from rulefold.model.graph import RuleGraph
+    from rulefold.reports.diagrams import Diagram
 
     diagram = Diagram.of(RuleGraph(library.catalog), ref and library.resolve(ref)[0].ref, depth)
     text = diagram.dot() if output == "dot" else diagram.mermaid()

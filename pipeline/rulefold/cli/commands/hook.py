@@ -1,10 +1,10 @@
 import click
 
-from rulefold.hooks.events import AGENTS
+from rulefold.model.agents import HOOKED_AGENTS
 
 
 @click.command("hook")
-@click.option("--agent", required=True, metavar="NAME", help=", ".join(AGENTS))
+@click.option("--agent", required=True, metavar="NAME", help=", ".join(HOOKED_AGENTS))
 def command(agent: str) -> None:
     """Answer one hook event, read from standard input. `sync --hooks` installs this."""
     from rulefold.hooks.main import run

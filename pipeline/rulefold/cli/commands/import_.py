@@ -4,34 +4,36 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.cli.common import finish, reporting, table, with_settings
-from rulefold.diagnostics import Position, Report, failure
-from rulefold.settings import Settings
-from rulefold.text import plural, slug
+from rulefold.base.diagnostics import Position, Report, failure
+from rulefold.base.settings import Settings
+from rulefold.base.text import plural, slug
+from rulefold.cli.options import with_settings
+from rulefold.cli.output import finish, reporting, table
+from rulefold.cli.paths import PATH
 
 if TYPE_CHECKING:
-    from rulefold.importing.convert import Conversion
+    from rulefold.adoption.convert import Conversion
 
 
 @click.command("import")
-@click.argument("root", metavar="PROJECT", type=click.Path(path_type=Path))
-@click.option("--to", "folder", required=True, type=click.Path(path_type=Path), metavar="SKILLS_DIR")
+@click.argument("root", metavar="PROJECT", type=PATH)
+@click.option("--to", "folder", required=True, type=PATH, metavar="SKILLS_DIR")
 @click.option("--name", default="project", show_default=True, help="The name of the new skill.")
 @click.option("--on-demand", is_flag=True, help="Let always-on rules arrive through the skill's index instead.")
 @reporting()
 @with_settings("tokenizer")
 def command(settings: Settings, root: Path, folder: Path, name: str, on_demand: bool, output: str) -> None:
     """Turn a project's CLAUDE.md, AGENTS.md, Cursor rules and the like into a skill. No original is changed."""
-    from rulefold.agents.known import AGENTS
+    from rulefold.adoption.convert import convert
+    from rulefold.adoption.originals import Finder
+    from rulefold.agents.installed import installed_sources
     from rulefold.agents.loading import loads
-    from rulefold.agents.project import ProjectFiles
-    from rulefold.disk.writer import create_files
-    from rulefold.importing.convert import convert
-    from rulefold.importing.installed import installed_sources
-    from rulefold.importing.originals import Finder
-    from rulefold.tokens import count_tokens
+    from rulefold.base.tokens import count_tokens
+    from rulefold.files.project_files import ProjectFiles
+    from rulefold.files.writer import create_files
+    from rulefold.model.agents import AGENTS
 
-    project, report = ProjectFiles(root), Report()
+    project, report = ProjectFiles.open(root), Report()
     originals = list(Finder(project, report).found.values())
     report.raise_errors()
     installed = installed_sources(project, settings.examples)
@@ -61,12 +63,12 @@ def command(settings: Settings, root: Path, folder: Path, name: str, on_demand: 
 
 def _always_loaded(made: "Conversion", folder: Path, settings: Settings) -> dict[str, int]:
     """Building first also proves that what is about to be written builds."""
-    from rulefold.agents.known import AGENTS
-    from rulefold.agents.project import ProjectFiles
-    from rulefold.compiler import compile_skills
-    from rulefold.sources import group_skills
-    from rulefold.sync.run import prepare
-    from rulefold.sync.state import Choices
+    from rulefold.agents.sync.record import Choices
+    from rulefold.agents.sync.run import prepare
+    from rulefold.compiler.compile import compile_skills
+    from rulefold.files.project_files import ProjectFiles
+    from rulefold.files.sources import group_skills
+    from rulefold.model.agents import AGENTS
 
     build = compile_skills(group_skills(made.files, folder.name, folder.as_posix()), settings)
     with tempfile.TemporaryDirectory() as empty:

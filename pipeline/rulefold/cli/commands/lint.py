@@ -6,18 +6,19 @@ from typing import Any, get_args
 import click
 from msgspec.structs import replace
 
-from rulefold.cli.common import finish, reporting, with_settings
-from rulefold.diagnostics import Diagnostic
-from rulefold.settings import Level, Settings
-from rulefold.text import plural
+from rulefold.base.diagnostics import Diagnostic
+from rulefold.base.settings import LintLevel, Settings
+from rulefold.base.text import plural
+from rulefold.cli.options import with_settings
+from rulefold.cli.output import finish, reporting
 
 _SHOWN = 3
 
 
 def _levels(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
     chosen = {code: level.lower() for code, _, level in (pair.partition("=") for pair in pairs)}
-    if not {*chosen.values()} <= {*get_args(Level)}:
-        raise click.BadParameter(f"write CODE=LEVEL, with one of {', '.join(get_args(Level))}.")
+    if not {*chosen.values()} <= {*get_args(LintLevel)}:
+        raise click.BadParameter(f"write CODE=LEVEL, with one of {', '.join(get_args(LintLevel))}.")
     return chosen
 
 
@@ -27,13 +28,13 @@ def _levels(_context: click.Context, _option: click.Parameter, pairs: tuple[str,
 @click.option("--all", "show_all", is_flag=True, help="In text, list every repeat of a code.")
 @reporting("sarif", "github")
 @with_settings("skills", "out", "tokenizer")
-def command(settings: Settings, chosen: dict[str, Level], strict: bool, show_all: bool, output: str) -> None:
+def command(settings: Settings, chosen: dict[str, LintLevel], strict: bool, show_all: bool, output: str) -> None:
     """Check the sources for what would serve an agent badly."""
-    from rulefold.builds import compile_project
-    from rulefold.diagnostics import Report
-    from rulefold.lint.checks import lint
-    from rulefold.lint.levels import at_levels, levels_with
-    from rulefold.scenarios import parse_scenarios, scenario_files
+    from rulefold.base.diagnostics import Report
+    from rulefold.project.builds import compile_project
+    from rulefold.reports.lint.checks import lint
+    from rulefold.reports.lint.levels import at_levels, levels_with
+    from rulefold.reports.scenarios import parse_scenarios, scenario_files
 
     levels = levels_with(settings.lint.levels | chosen, strict)
     build = compile_project(settings)

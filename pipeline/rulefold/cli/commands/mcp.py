@@ -1,8 +1,9 @@
 import click
 
-from rulefold.cli.common import ALL_SETTINGS, needing_extra, reporting, with_settings
+from rulefold.base.settings import Settings
+from rulefold.cli.options import ALL_SETTINGS, with_settings
+from rulefold.cli.output import needing_extra, reporting
 from rulefold.cli.selecting import chosen_origin
-from rulefold.settings import Settings
 
 
 @click.command("mcp")
@@ -11,7 +12,7 @@ from rulefold.settings import Settings
 def command(settings: Settings, output: str) -> None:
     """Serve index, pack, suggest and verify as MCP tools, over standard input and output."""
     with needing_extra("mcp"):
-        from rulefold.mcp.server import serve
-    from rulefold.mcp.tools import Session
+        from rulefold.servers.mcp.server import serve
+    from rulefold.servers.mcp.tools import Session
 
     serve(Session(settings, chosen_origin()))

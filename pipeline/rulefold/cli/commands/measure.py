@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 import click
 from msgspec.structs import asdict, astuple, replace
 
-from rulefold.cli.common import ALL_SETTINGS, finish, reporting, table, with_settings
-from rulefold.diagnostics import Position, Report, failure
-from rulefold.settings import Settings
-from rulefold.text import plural
+from rulefold.base.diagnostics import Position, Report, failure
+from rulefold.base.settings import Settings
+from rulefold.base.text import plural
+from rulefold.cli.options import ALL_SETTINGS, with_settings
+from rulefold.cli.output import finish, reporting, table
+from rulefold.cli.paths import PATH
 
 if TYPE_CHECKING:
-    from rulefold.measure.report import TokenReport
-
-_PATH = click.Path(path_type=Path)
+    from rulefold.reports.measure.report import TokenReport
 
 
 @click.command("measure")
-@click.option("--scenarios", "named", multiple=True, type=_PATH, metavar="FILE", help="Instead of the project's.")
+@click.option("--scenarios", "named", multiple=True, type=PATH, metavar="FILE", help="Instead of the project's.")
 @click.option("--to", "dir", metavar="DIR", help="Where the report goes. [default: measurements]")
 @click.option("--median-tokens", type=click.IntRange(0), metavar="N", help="Gate: at most. [default: 10000]")
 @click.option("--largest-tokens", type=click.IntRange(0), metavar="N", help="Gate: at most. [default: 12000]")
@@ -25,7 +25,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--all-phases-saving", type=float, metavar="PERCENT", help="Gate: at least. [default: 60]")
 @click.option("--precision", type=click.FloatRange(0, 1, min_open=True), help="For over-selection. [default: 0.8]")
 @click.option("--against", metavar="REV", help="Print token changes since a git revision, as Markdown.")
-@click.option("--receipts", type=_PATH, metavar="DIR", help="Score the selections saved here.")
+@click.option("--receipts", type=PATH, metavar="DIR", help="Score the selections saved here.")
 @click.option("--agent-command", metavar="COMMAND", help="First ask this agent; answers are kept in --receipts.")
 @click.option("--arm", "arms", multiple=True, type=click.Choice(["none", "full", "progressive"]), help="[default: all]")
 @reporting()
@@ -55,9 +55,9 @@ def command(
 def _report(settings: Settings, named: tuple[Path, ...], output: str) -> None:
     import msgspec
 
-    from rulefold.builds import current_build
-    from rulefold.measure.files import MARKDOWN_REPORT, write_report
-    from rulefold.measure.report import check_gates, measure
+    from rulefold.project.checks import current_build
+    from rulefold.reports.measure.files import MARKDOWN_REPORT, write_report
+    from rulefold.reports.measure.report import check_gates, measure
 
     report = Report()
     measured = measure(current_build(settings), settings, named, report)
@@ -65,17 +65,22 @@ def _report(settings: Settings, named: tuple[Path, ...], output: str) -> None:
     write_report(measured, Path(settings.measure.dir))
     page = Path(settings.measure.dir, MARKDOWN_REPORT).as_posix()
     check_gates(measured, Position(page), report)
-    finish(output, report.diagnostics, f"{_overview(measured)}\nReport: {page}", **msgspec.to_builtins(measured))
+    finish(
+        output,
+        report.diagnostics,
+        f"{_overview(measured)}\nReport: {page}",
+        **msgspec.to_builtins(measured, enc_hook=str),
+    )
 
 
 def _compare(settings: Settings, named: tuple[Path, ...], revision: str, output: str) -> None:
-    from rulefold.builds import compile_project
-    from rulefold.compiler import compile_skills
-    from rulefold.disk.outputs import as_last_built
-    from rulefold.measure.changes import changes_table, token_changes
-    from rulefold.measure.report import measure
-    from rulefold.revisions import tree_at
-    from rulefold.sources import group_skills
+    from rulefold.compiler.compile import compile_skills
+    from rulefold.files.git import tree_at
+    from rulefold.files.outputs import as_last_built
+    from rulefold.files.sources import group_skills
+    from rulefold.project.builds import compile_project
+    from rulefold.reports.measure.changes import changes_table, token_changes
+    from rulefold.reports.measure.report import measure
 
     settings, skills = as_last_built(settings), Path(settings.skills)
     new, files = compile_project(settings), tree_at(revision, skills)
@@ -91,10 +96,10 @@ def _compare(settings: Settings, named: tuple[Path, ...], revision: str, output:
 def _score(
     settings: Settings, named: tuple[Path, ...], folder: Path, agent: str | None, arms: tuple[str, ...], output: str
 ) -> None:
-    from rulefold.builds import current_build
-    from rulefold.evaluation.runner import run_agent
-    from rulefold.evaluation.scores import ARMS, score_folder
-    from rulefold.scenarios import parse_scenarios, scenario_files
+    from rulefold.project.checks import current_build
+    from rulefold.reports.evaluation.runner import run_agent
+    from rulefold.reports.evaluation.scores import ARMS, score_folder
+    from rulefold.reports.scenarios import parse_scenarios, scenario_files
     from rulefold.selection.library import Library
 
     build, report = current_build(settings), Report()

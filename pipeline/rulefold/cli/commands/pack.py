@@ -3,9 +3,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.cli.common import finish, reporting
+from rulefold.base.settings import Settings
+from rulefold.cli.output import finish, reporting
+from rulefold.cli.paths import PATH
 from rulefold.cli.selecting import with_library
-from rulefold.settings import Settings
 
 if TYPE_CHECKING:
     from rulefold.selection.library import Library
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--skill", "names", multiple=True, metavar="SKILL", help="Active, though none of its rules is named.")
 @click.option("--full", is_flag=True, help="Give every rule with its examples.")
 @click.option("--budget", type=click.IntRange(0), metavar="TOKENS", help="Whole rules up to this, then pointers.")
-@click.option("--receipt", type=click.Path(path_type=Path), metavar="FILE", help="Write or update a draft receipt.")
+@click.option("--receipt", type=PATH, metavar="FILE", help="Write or update a draft receipt.")
 @click.option("--reason", default="", metavar="TEXT", help="For the receipt: why the other rules do not apply.")
 @reporting()
 @with_library
@@ -37,8 +38,8 @@ def command(
 
     A REF is skill/rule-id, a code such as R12, or a range such as R3-R5.
     """
-    from rulefold.disk.writer import write_files
-    from rulefold.formats import dump_json
+    from rulefold.base.formats import dump_json
+    from rulefold.files.writer import write_files
     from rulefold.selection.pack import pack, within
     from rulefold.selection.receipts import draft, read_receipt
 

@@ -1,6 +1,6 @@
 import click
 
-from rulefold.formats import dump_json
+from rulefold.base.formats import dump_json
 
 NAMES = ("settings", "frontmatter", "manifest", "receipt")
 
@@ -9,6 +9,6 @@ NAMES = ("settings", "frontmatter", "manifest", "receipt")
 @click.argument("name", type=click.Choice(NAMES))
 def command(name: str) -> None:
     """Print the JSON Schema of rulefold.toml, a rule's frontmatter, the manifest or a receipt."""
-    from rulefold.schemas import schema
+    from rulefold.reports.schemas import schema
 
     click.echo(dump_json(schema(name)), nl=False)

@@ -3,17 +3,19 @@ from pathlib import Path
 
 import click
 
-from rulefold.cli.common import finish, reporting, with_settings
-from rulefold.diagnostics import Position, Report
-from rulefold.settings import Settings
-from rulefold.text import decode, one_line, plural, runs
+from rulefold.base.diagnostics import Position, Report
+from rulefold.base.settings import Settings
+from rulefold.base.text import decode, one_line, plural, runs
+from rulefold.cli.options import with_settings
+from rulefold.cli.output import finish, reporting
+from rulefold.cli.paths import PATH
 
 _PLACES = {"rule": "in rules", "section": "in sections", "matter": "outside the rules", "dropped": "dropped"}
 
 
 @click.command("split")
-@click.argument("file", type=click.Path(path_type=Path))
-@click.option("--to", "folder", required=True, type=click.Path(path_type=Path), metavar="SKILL_DIR")
+@click.argument("file", type=PATH)
+@click.option("--to", "folder", required=True, type=PATH, metavar="SKILL_DIR")
 @click.option(
     "--level",
     type=click.Choice([*"123456", "list"]),
@@ -23,15 +25,15 @@ _PLACES = {"rule": "in rules", "section": "in sections", "matter": "outside the 
 @with_settings()
 def command(settings: Settings, file: Path, folder: Path, level: str | None, output: str) -> None:
     """Turn one handbook into editable rule files. No file is overwritten."""
-    from rulefold.disk.writer import create_files
-    from rulefold.parse.rule import rule_id_of
-    from rulefold.sources import read_file
-    from rulefold.split.folder import Beside, skill_files
-    from rulefold.split.handbook import split_handbook
-    from rulefold.split.shape import Level
+    from rulefold.compiler.split.folder import Beside, skill_files
+    from rulefold.compiler.split.handbook import split_handbook
+    from rulefold.compiler.split.shape import SplitLevel
+    from rulefold.files.sources import read_file
+    from rulefold.files.writer import create_files
+    from rulefold.model.layout import rule_id_of
 
     beside, at = Beside(file.parent), Position(file.as_posix())
-    chosen: Level | None = None if level is None else int(level) if level.isdigit() else "list"
+    chosen: SplitLevel | None = None if level is None else int(level) if level.isdigit() else "list"
     split = split_handbook(decode(read_file(file), at.file), at, settings.examples, beside, chosen)
     report = Report()
     report.extend(split.diagnostics)

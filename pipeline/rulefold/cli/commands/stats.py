@@ -2,10 +2,13 @@ from pathlib import Path
 
 import click
 
-from rulefold.cli.common import ALL_SETTINGS, finish, project_option, reporting, table, with_settings
-from rulefold.diagnostics import Position, failure
-from rulefold.settings import Settings
-from rulefold.text import plural
+from rulefold.base.diagnostics import Position, failure
+from rulefold.base.settings import Settings
+from rulefold.base.text import plural
+from rulefold.cli.options import ALL_SETTINGS, with_settings
+from rulefold.cli.output import finish, reporting, table
+from rulefold.cli.paths import project_option
+from rulefold.files.usage_log import RULE_EVENTS
 
 
 @click.command("stats")
@@ -16,12 +19,12 @@ from rulefold.text import plural
 @with_settings(*ALL_SETTINGS)
 def command(settings: Settings, root: Path, from_commits: bool, commits: int, output: str) -> None:
     """Show each rule's hit rate and cost, and which to move between always-on and lazy. Changes nothing."""
-    from rulefold import stats
-    from rulefold.agents.project import ProjectFiles
-    from rulefold.importing.installed import build_for
-    from rulefold.sync.state import choices_for
+    from rulefold.agents.installed import build_for
+    from rulefold.agents.sync.choices import choices_for
+    from rulefold.files.project_files import ProjectFiles
+    from rulefold.reports import stats
 
-    project = ProjectFiles(root)
+    project = ProjectFiles.open(root)
     if not (build := build_for(project, settings)):
         raise failure("no-sources", Position(settings.skills), "no sources or installed skills were found")
     sample = stats.from_git(root, build, commits) if from_commits else stats.from_log(root)
@@ -30,7 +33,7 @@ def command(settings: Settings, root: Path, from_commits: bool, commits: int, ou
     unit = "commit" if from_commits else "conversation"
 
     active = sorted((rule for rule in rules if rule.hit_rate or rule.tokens_spent), key=lambda rule: -rule.tokens_spent)
-    events = () if from_commits else stats.EVENTS
+    events = () if from_commits else RULE_EVENTS
     rows = [
         (r.ref, r.load, "?" if r.hit_rate is None else f"{r.hit_rate:.0%}", *map(r.counts.get, events), r.tokens_spent)
         for r in active

@@ -3,10 +3,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulefold import limits
-from rulefold.cli.common import finish, reporting
-from rulefold.cli.selecting import files_option, with_library
-from rulefold.settings import Settings
+from rulefold.base import limits
+from rulefold.base.settings import Settings
+from rulefold.cli.output import finish, reporting
+from rulefold.cli.paths import files_option
+from rulefold.cli.selecting import with_library
 
 if TYPE_CHECKING:
     from rulefold.selection.library import Library

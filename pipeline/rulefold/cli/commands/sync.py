@@ -1,19 +1,16 @@
 import difflib
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from msgspec.structs import replace
 
-from rulefold.cli.common import ALL_SETTINGS, agents_option, finish, project_option, reporting, table, with_settings
-from rulefold.diagnostics import Report
-from rulefold.settings import Settings
-from rulefold.text import as_text, plural
-
-if TYPE_CHECKING:
-    from rulefold.disk.writer import Change
+from rulefold.base.settings import Settings
+from rulefold.base.text import as_text, plural
+from rulefold.cli.options import ALL_SETTINGS, agents_option, with_settings
+from rulefold.cli.output import finish, reporting, table
+from rulefold.cli.paths import project_option
+from rulefold.files.writer import Change
 
 
 @click.command("sync")
@@ -45,53 +42,39 @@ def command(
 
     Agents that were synced before stay synced. The first time, the default is those in the settings, or all.
     """
-    from rulefold.agents.project import ProjectFiles
-    from rulefold.builds import compile_project
-    from rulefold.disk.outputs import as_last_built
-    from rulefold.disk.writer import Target
-    from rulefold.sync.apply import Update
-    from rulefold.sync.run import prepare
-    from rulefold.sync.state import Plan, choices_for
+    from rulefold.agents.sync.choices import SyncRequest
+    from rulefold.agents.sync.run import SyncMode, sync_project
 
     if always_tokens is not None:
         settings = replace(settings, sync=replace(settings.sync, always_tokens=always_tokens))
-    project, report, costs = ProjectFiles(root), Report(), []
-    with nullcontext() if check or dry_run else Target(root).locked():
-        choices = choices_for(project, settings, agents, hooks, mcp, remove)
-        if choices.agents:
-            sync = prepare(compile_project(as_last_built(settings)), project, choices, settings, force)
-            update, report, costs = sync.update, sync.planner.report, sync.costs
-        else:
-            update = Update(project, Plan(), force)
-        if check:
-            for change in update.changes:
-                report.error("stale-sync", project.at(change.path), f"sync would {_verb(change)} this file")
-        else:
-            report.extend(update.objections.diagnostics)
-        if not check and not dry_run:
-            report.raise_errors()
-            update.write()
+    mode: SyncMode = "write"
+    if check or dry_run:
+        mode = "check" if check else "dry-run"
+    result = sync_project(root, settings, SyncRequest(agents, hooks, mcp, remove, force), mode)
 
-    lines = list(_diff(update.changes)) if dry_run else []
-    if check and update.changes:
+    changes = result.update.changes
+    lines = []
+    if dry_run:
+        lines += [line for change in changes for line in _diff(change)]
+    if check and changes:
         lines.append("Run `rulefold sync` with the same options.")
-    outcome = "would change" if check or dry_run else "changed"
-    lines.append(f"{plural(len(update.changes), 'file')} {outcome} in the project.")
-    if costs:
-        lines += ["", table(("always loaded", "ours", "in all"), ((c.agent, c.ours, c.total) for c in costs))]
-    changes = [{"path": change.path, "action": _verb(change)} for change in update.changes]
-    finish(output, report.diagnostics, "\n".join(lines), changes=changes, alwaysLoaded=costs)
+    outcome = "changed" if mode == "write" else "would change"
+    lines.append(f"{plural(len(changes), 'file')} {outcome} in the project.")
+    if result.costs:
+        rows = [(cost.agent, cost.ours, cost.total) for cost in result.costs]
+        lines += ["", table(("always loaded", "ours", "in all"), rows)]
+    actions = [{"path": change.path, "action": change.verb} for change in changes]
+    finish(output, result.diagnostics, "\n".join(lines), changes=actions, alwaysLoaded=result.costs)
 
 
-def _verb(change: "Change") -> str:
-    return "create" if change.before is None else "delete" if change.after is None else "update"
-
-
-def _diff(changes: Sequence["Change"]) -> Iterator[str]:
-    for change in changes:
-        is_bulk = "/skills/" in change.path and None in (change.before, change.after)
-        if is_bulk or (change.path.startswith(".rulefold/") and not change.path.endswith(".md")):
-            yield f"{_verb(change)} {change.path}"
-        else:
-            before, after = ((as_text(data or b"") or "").splitlines() for data in (change.before, change.after))
-            yield from difflib.unified_diff(before, after, f"a/{change.path}", f"b/{change.path}", lineterm="")
+def _diff(change: Change) -> Iterator[str]:
+    """A unified diff or, for a file that nobody would review, one line."""
+    is_whole_page_of_a_skill = "/skills/" in change.path and change.verb != "update"
+    is_our_data = change.path.startswith(".rulefold/") and not change.path.endswith(".md")
+    if is_whole_page_of_a_skill or is_our_data:
+        yield f"{change.verb} {change.path}"
+        return
+    before = as_text(change.before or b"") or ""
+    after = as_text(change.after or b"") or ""
+    names = f"a/{change.path}", f"b/{change.path}"
+    yield from difflib.unified_diff(before.splitlines(), after.splitlines(), *names, lineterm="")

@@ -3,18 +3,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.cli.common import finish, reporting
+from rulefold.base.settings import Settings
+from rulefold.cli.output import finish, reporting
+from rulefold.cli.paths import PATH
 from rulefold.cli.selecting import with_library
-from rulefold.settings import Settings
 
 if TYPE_CHECKING:
     from rulefold.selection.library import Library
 
 
 @click.command("verify")
-@click.argument("receipt", type=click.Path(path_type=Path))
+@click.argument("receipt", type=PATH)
 @click.option("--selection-only", is_flag=True, help="Check the sets, before there are verdicts.")
-@click.option("--against", type=click.Path(path_type=Path), metavar="RECEIPT", help="An independent auditor's receipt.")
+@click.option("--against", type=PATH, metavar="RECEIPT", help="An independent auditor's receipt.")
 @reporting()
 @with_library
 def command(

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.cli.common import finish, needing_extra, reporting, table
-from rulefold.diagnostics import Position, failure
-from rulefold.text import plural
+from rulefold.base.diagnostics import Position, failure
+from rulefold.base.text import plural
+from rulefold.cli.output import finish, needing_extra, reporting, table
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -22,7 +22,7 @@ workspace_option = click.option("--workspace", required=True, metavar="NAME")
 @contextmanager
 def _database(url: str) -> Iterator["Engine"]:
     with needing_extra("registry"):
-        from rulefold.registry.server.database import Refusal, open_database
+        from rulefold.servers.registry.database import Refusal, open_database
     engine = open_database(url)
     try:
         yield engine
@@ -45,7 +45,7 @@ def serve(db: str, port: int, host: str, output: str) -> None:
         with needing_extra("registry"):
             import uvicorn
 
-            from rulefold.registry.server.app import create_app
+            from rulefold.servers.registry.app import create_app
         server = uvicorn.Server(uvicorn.Config(create_app(engine), log_level="warning", access_log=False))
         listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
@@ -66,7 +66,7 @@ token = click.Group("token", help="Create, list and revoke tokens.")
 def create(db: str, workspace: str, name: str, role: str, is_agent: bool, output: str) -> None:
     """Print a new token. Only its hash is stored. The first token makes the workspace."""
     with _database(db) as engine:
-        from rulefold.registry.server.access import create_token
+        from rulefold.servers.registry.access import create_token
 
         made = create_token(engine, workspace, name, role, is_agent)
     finish(output, text=made, token=made)
@@ -79,7 +79,7 @@ def create(db: str, workspace: str, name: str, role: str, is_agent: bool, output
 def list_(db: str, workspace: str, output: str) -> None:
     """List a workspace's tokens."""
     with _database(db) as engine:
-        from rulefold.registry.server.access import list_tokens
+        from rulefold.servers.registry.access import list_tokens
 
         found = list_tokens(engine, workspace)
     rows = (map(str, row.values()) for row in found)
@@ -95,7 +95,7 @@ def list_(db: str, workspace: str, output: str) -> None:
 def revoke(which: str, db: str, workspace: str, reason: str, output: str) -> None:
     """Revoke one token, or all of one name. It takes effect at once."""
     with _database(db) as engine:
-        from rulefold.registry.server.access import revoke_tokens
+        from rulefold.servers.registry.access import revoke_tokens
 
         count = revoke_tokens(engine, workspace, which, reason)
     finish(output, text=f"Revoked {plural(count, 'token')}.", revoked=count)

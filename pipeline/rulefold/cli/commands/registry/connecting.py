@@ -6,9 +6,9 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from rulefold.cli.common import Command, reporting
-from rulefold.registry.client import Client
-from rulefold.settings import load_settings
+from rulefold.base.settings import load_settings
+from rulefold.cli.output import Command, reporting
+from rulefold.project.registry.client import Client
 
 message_option = click.option("--message", "-m", default="", metavar="TEXT", help="Why.")
 

@@ -7,12 +7,14 @@ from pathlib import Path
 
 import click
 
+from rulefold.base.settings import Settings
+from rulefold.base.text import plural
 from rulefold.cli.commands.registry.connecting import message_option, plain, with_client
 from rulefold.cli.commands.registry.proposals import problems_of, proposal_text
-from rulefold.cli.common import finish, project_option, table, with_settings
-from rulefold.registry.client import Client
-from rulefold.settings import Settings
-from rulefold.text import plural
+from rulefold.cli.options import with_settings
+from rulefold.cli.output import finish, table
+from rulefold.cli.paths import project_option
+from rulefold.project.registry.client import Client
 
 
 @click.command("push")
@@ -22,7 +24,7 @@ from rulefold.text import plural
 @with_settings("skills")
 def push(client: Client, settings: Settings, message: str, base: int | None, output: str) -> None:
     """Propose the changes in a folder of skills."""
-    from rulefold.registry.copies import Copy
+    from rulefold.reports.copies import Copy
 
     proposal = Copy(client, Path(settings.skills)).push(message, base)
     text = proposal_text(proposal, with_diff=False) if proposal else "Nothing has changed here."
@@ -36,7 +38,7 @@ def push(client: Client, settings: Settings, message: str, base: int | None, out
 @with_settings("skills")
 def pull(client: Client, settings: Settings, version: int | None, force: bool, output: str) -> None:
     """Write the approved rules into a folder of skills, byte for byte."""
-    from rulefold.registry.copies import Copy
+    from rulefold.reports.copies import Copy
 
     version, changes = Copy(client, Path(settings.skills)).pull(version, force)
     text = f"{settings.skills} is at version {version}: {plural(len(changes), 'file')} changed."
@@ -49,10 +51,10 @@ def pull(client: Client, settings: Settings, version: int | None, force: bool, o
 @with_settings("skills")
 def doctor(client: Client, settings: Settings, root: Path, output: str) -> None:
     """Find stale or edited read copies, and project files that still point to one."""
-    from rulefold.agents.project import ProjectFiles
-    from rulefold.registry.copies import Copy
+    from rulefold.files.project_files import ProjectFiles
+    from rulefold.reports.copies import Copy
 
-    found = Copy(client, Path(settings.skills)).diagnose(ProjectFiles(root)).diagnostics
+    found = Copy(client, Path(settings.skills)).diagnose(ProjectFiles.open(root)).diagnostics
     finish(output, found, "" if found else "Every read copy is current.")
 
 
@@ -63,10 +65,10 @@ def doctor(client: Client, settings: Settings, root: Path, output: str) -> None:
 @with_client
 def stats(client: Client, root: Path, send: bool, since: object, output: str) -> None:
     """Show the team's counts of each rule's use, by day."""
-    from rulefold.stats import EVENTS, log_entries
+    from rulefold.files.usage_log import RULE_EVENTS, read_log
 
     if send:
-        counts = Counter((day, ref, event) for day, _, event, ref, _ in log_entries(root) if event in EVENTS)
+        counts = Counter((u.day, u.subject, u.event) for u in read_log(str(root)) if u.event in RULE_EVENTS)
         machine = hashlib.sha256(f"{platform.node()} {root.resolve()}".encode(errors="replace")).hexdigest()
         rows = [{"day": day, "ref": ref, "event": event, "count": count} for (day, ref, event), count in counts.items()]
         for start in range(0, len(rows), 4_000):  # each request stays under the limit on bodies

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from rulefold.base.text import decode
 from rulefold.cli.commands.registry.connecting import message_option, plain, with_client
-from rulefold.cli.common import finish
-from rulefold.registry.client import Client
-from rulefold.sources import read_file
-from rulefold.text import decode
+from rulefold.cli.output import finish
+from rulefold.cli.paths import PATH
+from rulefold.files.sources import read_file
+from rulefold.project.registry.client import Client
 
 base_option = click.option(
     "--base", type=click.IntRange(0), required=True, metavar="VERSION", help="The version that you read; 0 if new."
@@ -30,7 +31,7 @@ def get(client: Client, path: str, version: int | None, output: str) -> None:
 
 @click.command("put")
 @click.argument("path")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("file", type=PATH)
 @base_option
 @message_option
 @with_client

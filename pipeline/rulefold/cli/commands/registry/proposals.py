@@ -5,11 +5,11 @@ from typing import Any
 import click
 import msgspec
 
+from rulefold.base.diagnostics import Diagnostic
+from rulefold.base.text import plural
 from rulefold.cli.commands.registry.connecting import plain, with_client
-from rulefold.cli.common import finish
-from rulefold.diagnostics import Diagnostic
-from rulefold.registry.client import Client
-from rulefold.text import plural
+from rulefold.cli.output import finish
+from rulefold.project.registry.client import Client
 
 reason_option = click.option("--reason", required=True, metavar="TEXT", help="Logged with your name.")
 

@@ -1,0 +1,190 @@
+"""From a plan to changes on disk, touching nothing that is the user's."""
+
+import os
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from rulefold.agents.sync.plan import Plan
+from rulefold.agents.sync.record import JsonSetting, SyncRecord, load_record
+from rulefold.base.diagnostics import Diagnostic, Report, RulefoldError, failure
+from rulefold.base.formats import dump_json
+from rulefold.base.text import canonical, decode, sha256
+from rulefold.files.json_edit import JsonText
+from rulefold.files.marked_blocks import find_block, marked
+from rulefold.files.ownership import OwnedFiles, apply_on_record
+from rulefold.files.project_files import ProjectFiles
+from rulefold.files.writer import Change, Target
+from rulefold.model.layout import SYNC_RECORD
+
+_NEW_JSON = "{\n}\n"
+
+
+@dataclass(frozen=True)
+class Update:
+    """The changes that make a project match a plan."""
+
+    root: Path
+    file_changes: list[Change]
+    record_change: Change
+    old: SyncRecord
+    new: SyncRecord
+    objections: tuple[Diagnostic, ...]
+    """What the user would lose. The changes are worked out all the same, for `--check` to show."""
+
+    @property
+    def changes(self) -> list[Change]:
+        """Every change, the record's last."""
+        if _differs(self.record_change):
+            return [*self.file_changes, self.record_change]
+        return self.file_changes
+
+    def write(self) -> None:
+        """Make the changes, unless there are objections. The caller holds the lock."""
+        if self.objections:
+            raise RulefoldError(self.objections)
+        if self.changes:
+            target = Target(self.root)
+            apply_on_record(target, self.file_changes, self.record_change, dump_json(self.old.joined(self.new)))
+            target.make_folders(self.new.empty_folders)
+
+
+def update_for(project: ProjectFiles, plan: Plan, force: bool = False) -> Update:
+    """Compare a project with a plan. With `force`, edits to generated text are no objection."""
+    return _Comparison(Target(project.root), plan, load_record(project), force).run()
+
+
+class _Comparison:
+    """Works out an update, and fills in the new record as it goes."""
+
+    def __init__(self, target: Target, plan: Plan, old: SyncRecord, force: bool) -> None:
+        self.target = target
+        self.plan = plan
+        self.old = old
+        self.force = force
+        self.new = SyncRecord(choices=plan.choices)
+        self.objections = Report()
+
+    def run(self) -> Update:
+        block_files = sorted({*self.old.blocks, *self.plan.blocks})
+        settings_files = sorted({setting.file for setting in (*self.old.settings, *self.plan.settings)})
+        found = [*self._whole_files(), *map(self._block, block_files), *map(self._settings, settings_files)]
+        changes = [change for change in found if _differs(change)]
+        self.new.empty_folders.extend(sorted({*self.old.empty_folders, *self._empty_folders(changes)}))
+
+        record = dump_json(self.new) if self.plan.choices.agents else None
+        record_change = Change(SYNC_RECORD, self.target.read(SYNC_RECORD), record)
+        return Update(self.target.root, changes, record_change, self.old, self.new, self.objections.diagnostics)
+
+    def _whole_files(self) -> Iterator[Change]:
+        """Deletions come first, so that a folder can take a file's place."""
+        owned = OwnedFiles(self.old.files)
+        for path in (*sorted(owned.paths - self.plan.files.keys()), *sorted(self.plan.files)):
+            present, wanted = self.target.read(path), self.plan.files.get(path)
+            change = Change(path, present, wanted)
+            if present is not None and path not in owned.paths:
+                if _differs(change):
+                    hint = "Move it, or rename the skill or rule."
+                    self.objections.error("not-ours", self.target.at(path), "this file is in the way", hint)
+                    yield change
+                continue  # even where it is equal to ours, the user's own copy stays the user's
+            if present is not None and _differs(change) and owned.standing(path, present) == "edited":
+                self._object_to_edit(path, "this generated file")
+            if wanted is not None:
+                self.new.files[path] = [sha256(wanted)]
+            yield change
+
+    def _block(self, path: str) -> Change:
+        present = self.target.read(path)
+        shared = find_block(present or b"", self.target.at(path))
+        users_text = shared.without_block()
+        wanted = marked(path, self.plan.blocks[path]) if path in self.plan.blocks else ""
+
+        # Without a record, as in a clone that ignores it, the markers alone say that a block is ours.
+        standing = OwnedFiles(self.old.blocks).standing(path, shared.block.encode())
+        would_be_replaced = bool(shared.block) and canonical(shared.block.encode()) != canonical(wanted.encode())
+        if would_be_replaced and standing == "edited":
+            self._object_to_edit(path, "the text between the rulefold markers")
+        is_only_our_block = standing == "foreign" and bool(shared.block) and not users_text
+        we_created_it = present is None or path in self.old.created or is_only_our_block
+
+        if not wanted:
+            return Change(path, present, None if we_created_it and not users_text else users_text)
+        self.new.blocks[path] = [sha256(wanted.encode())]
+        if we_created_it:
+            self.new.created.append(path)
+        content = shared.with_block(wanted)
+        if path.endswith(".toml"):
+            self._check_toml(path, content)
+        return Change(path, present, content)
+
+    def _settings(self, path: str) -> Change:
+        present = self.target.read(path)
+        is_blank = not decode(present or b"", self.target.at(path).file).strip()
+        text = (present or b"").decode()
+        document = JsonText(text + _NEW_JSON if is_blank else text, self.target.at(path))
+
+        wanted = [setting for setting in self.plan.settings if setting.file == path]
+        recorded = [setting for setting in self.old.settings if setting.file == path]
+        for setting in reversed(recorded):
+            if setting.as_planned() not in wanted:
+                document.remove(setting.path, setting.value, setting.is_item, setting.kept_depth)
+        for setting in wanted:
+            self._add_setting(document, setting, recorded)
+
+        we_created_it = is_blank or path in self.old.created
+        if we_created_it and wanted:
+            self.new.created.append(path)
+        is_empty_again = document.text.replace("\r", "").strip("\ufeff \n") == _NEW_JSON.strip()
+        if we_created_it and not wanted and is_empty_again:
+            return Change(path, present, None)
+        return Change(path, present, document.text.encode())
+
+    def _add_setting(self, document: JsonText, setting: JsonSetting, recorded: list[JsonSetting]) -> None:
+        present = document.get(setting.path)
+        present_values = present if setting.is_item and isinstance(present, list) else [present]
+        if setting.value in present_values:
+            # Without a record of it, the user put it there, and it stays theirs.
+            if own_record := next((old for old in recorded if old.as_planned() == setting), None):
+                self.new.settings.append(own_record)
+        elif present is not None and not setting.is_item:
+            message = f"`{'.'.join(setting.path)}` is already set to something else"
+            self.objections.error("not-ours", self.target.at(setting.file), message, "Remove or rename it.")
+        else:
+            # A container that another value of ours made is ours for this one too.
+            we_made_the_container = any(
+                other.file == setting.file and other.path[0] == setting.path[0] and other.kept_depth == 0
+                for other in (*recorded, *self.new.settings)
+            )
+            kept_depth = 0 if we_made_the_container else document.existing_depth(setting.path)
+            self.new.settings.append(replace(setting, kept_depth=kept_depth))
+            document.add(setting.path, setting.value, setting.is_item)
+
+    def _object_to_edit(self, path: str, what: str) -> None:
+        if not self.force:
+            hint = "Move what you want to keep into the sources or out of the block, then sync with --force."
+            self.objections.error("edited-output", self.target.at(path), f"{what} was edited by hand", hint)
+
+    def _check_toml(self, path: str, content: bytes) -> None:
+        try:
+            tomllib.loads(decode(content, path))
+        except tomllib.TOMLDecodeError as error:
+            raise failure("bad-toml", self.target.at(path), f"rulefold's entry cannot be added: {error}") from None
+
+    def _empty_folders(self, changes: list[Change]) -> Iterator[str]:
+        """The user's empty folders that these changes put a file in."""
+        folders = {PurePosixPath(change.path.rpartition("/")[0]) for change in changes if change.before is None}
+        with_parents = {parent for folder in folders for parent in (folder, *folder.parents)}
+        for folder in with_parents - {PurePosixPath(".")}:
+            if (self.target.root / folder).is_dir() and not os.listdir(self.target.root / folder):
+                yield str(folder)
+
+
+def _differs(change: Change) -> bool:
+    """Whether a change is more than one of line endings or a BOM."""
+    if change.before is None or change.after is None:
+        return change.before is not change.after
+    return canonical(change.before) != canonical(change.after)

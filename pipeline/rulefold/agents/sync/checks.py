@@ -1,0 +1,46 @@
+"""Warn of rules that an agent would get twice, or that are not meant for it."""
+
+from collections import defaultdict
+
+from rulefold.agents.sync.plan import Plan
+from rulefold.base.diagnostics import Report
+from rulefold.base.text import plural
+from rulefold.files.project_files import ProjectFiles
+from rulefold.model.build import Build
+from rulefold.model.ref import RuleRef
+from rulefold.model.rule import Rule
+
+
+def check_reach(plan: Plan, build: Build, report: Report) -> None:
+    """Look at every file that holds a rule's own text, and at who reads that file."""
+    files: dict[tuple[RuleRef, str], list[str]] = defaultdict(list)
+    for place in plan.placements:
+        if place.kind in ("inlined", "native") and isinstance(place.subject, RuleRef):
+            for agent in place.readers:
+                files[place.subject, agent].append(place.file)
+
+    for (ref, agent), holding in files.items():
+        rule = build.rules[ref]
+        names = " and ".join(dict.fromkeys(holding))
+        load = rule.delivery.load[agent]
+        is_always_on_by_accident = load != "always" and holding[0] in plan.always_on
+        if len(holding) > 1:
+            report.warning("double-load", rule.fields.at, f"{agent} would load this rule twice, through {names}")
+        elif load == "never" or is_always_on_by_accident:
+            report.warning("shared-file", rule.fields.at, f"{agent} gets this rule too, since it also reads {names}")
+
+
+def check_originals(build: Build, project: ProjectFiles, report: Report) -> None:
+    """Look for imported rules whose text still stands in the user's part of the file that they came from."""
+    imported: dict[str, list[Rule]] = defaultdict(list)
+    for rule in build.rules.values():
+        for path in rule.fields.texts("importedFrom"):
+            imported[path].append(rule)
+
+    for path, rules in imported.items():
+        text = (project.read(path) or b"").decode(errors="replace")
+        longest_lines = [max(rule.body.lines, key=len).strip() for rule in rules]
+        still_there = [line for line in longest_lines if line and line in text]
+        if still_there:
+            message = f"{plural(len(still_there), 'rule')} came from this file, and would now be loaded from both"
+            report.warning("double-load", project.at(path), message, "Delete the imported text here.")

@@ -1,0 +1,102 @@
+"""What each agent would load at start after a sync, held against its limits and our budget."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from rulefold.agents.loading import LoadedFile, chain_sizes, loads_at_start
+from rulefold.agents.sync.plan import Plan
+from rulefold.base.diagnostics import Report
+from rulefold.base.settings import Settings
+from rulefold.base.text import plural
+from rulefold.base.tokens import ENCODING, count_tokens
+from rulefold.files.cache import CacheEntry, digest
+from rulefold.files.project_files import ProjectFiles
+from rulefold.model.agent import Agent
+from rulefold.model.agents import AGENTS
+
+
+class StartCost(Struct, frozen=True):
+    """The tokens that one agent loads before any work."""
+
+    agent: str
+    ours: int
+    """Our blocks, and the listing of our skills."""
+    total: int
+
+
+def start_costs(plan: Plan, after: ProjectFiles, settings: Settings, report: Report) -> list[StartCost]:
+    """Each agent's cost in the project as the sync would leave it. What passes a limit is reported."""
+    loaded = {name: loads_at_start(AGENTS[name], after) for name in plan.choices.agents}
+    all_texts = {name: [load.text for load in loads] for name, loads in loaded.items()}
+    our_texts = {name: [_our_part(load, plan, after) for load in loads] for name, loads in loaded.items()}
+    distinct = sorted({text for texts in (*all_texts.values(), *our_texts.values()) for text in texts})
+    tokens = dict(zip(distinct, _counted(distinct, settings), strict=True))
+
+    costs = []
+    for name, loads in loaded.items():
+        ours = sum(tokens[text] for text in our_texts[name])
+        total = sum(tokens[text] for text in all_texts[name])
+        costs.append(StartCost(name, ours, total))
+        _check_file_sizes(AGENTS[name], loads, plan, after, report)
+        _check_entry_chain(AGENTS[name], loads, after, report)
+    for cost in costs:
+        _check_budgets(cost, after, settings, report)
+    return costs
+
+
+def _our_part(load: LoadedFile, plan: Plan, after: ProjectFiles) -> str:
+    real_path = after.real(load.file) or ""
+    if load.is_listing:
+        return load.text if real_path in plan.files else ""
+    return plan.always_on.get(real_path, "")
+
+
+def _counted(texts: Sequence[str], settings: Settings) -> list[int]:
+    """Token counts. They are cached, since loading the tokenizer would be most of a sync that changes none of them."""
+    entry = CacheEntry("counts", settings.skills, list[int])
+    key = digest(text.encode() for text in (ENCODING, *texts))
+    counts = entry.read(key)
+    if counts is None:
+        counts = count_tokens(texts, settings.tokenizer)
+        entry.write(key, counts)
+    return counts
+
+
+def _check_budgets(cost: StartCost, project: ProjectFiles, settings: Settings, report: Report) -> None:
+    agent, budget = AGENTS[cost.agent], settings.sync.always_tokens
+    at = project.at(agent.entry_files[0])
+    if cost.ours > budget:
+        message = f"{agent.name} would always load {plural(cost.ours, 'token')} of ours; the budget is {budget:,}"
+        report.error("over-budget", at, message, "Make some rules lazy, or raise `always_tokens` under [sync].")
+    if agent.always_tokens and cost.total > agent.always_tokens:
+        message = f"{agent.name} keeps {agent.always_tokens:,} always-on tokens, and would be given {cost.total:,}"
+        report.error("over-limit", at, message)
+
+
+def _check_file_sizes(agent: Agent, loads: list[LoadedFile], plan: Plan, after: ProjectFiles, report: Report) -> None:
+    """Report files with text of ours that the agent would cut."""
+    if not agent.file_bytes:
+        return
+    with_our_text = [load.file for load in loads if after.real(load.file) in plan.always_on]
+    native = [place.file for place in plan.placements if place.kind == "native" and agent.name in place.readers]
+    for path in (*with_our_text, *native):
+        size = len(after.read(path) or b"")
+        if size > agent.file_bytes:
+            message = f"{agent.name} cuts a file at {agent.file_bytes:,} bytes, and this one would have {size:,}"
+            report.error("over-limit", after.at(path), message)
+
+
+def _check_entry_chain(agent: Agent, loads: list[LoadedFile], after: ProjectFiles, report: Report) -> None:
+    """Report the longest chain of entry files, from the root down to a folder, if the agent would cut it."""
+    if not agent.entry_bytes:
+        return
+    root_bytes = sum(len(after.read(load.file) or b"") for load in loads if not load.is_listing)
+    sizes = chain_sizes(agent, after, root_bytes)
+    deepest = max(sizes, key=lambda path: sizes[path])
+    if sizes[deepest] > agent.entry_bytes:
+        message = (
+            f"{agent.title} would cut these instructions: "
+            f"with those above, {sizes[deepest]:,} bytes pass its {agent.entry_bytes:,}"
+        )
+        report.error("over-limit", after.at(deepest), message, "Shorten them, or make rules lazy.")

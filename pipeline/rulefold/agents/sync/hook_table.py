@@ -1,0 +1,155 @@
+"""Compile the table that the hook reads."""
+
+import json
+from contextlib import suppress
+
+from rulefold.agents.sync.plan import Plan
+from rulefold.base.globs import compiled
+from rulefold.base.impact import Impact
+from rulefold.base.settings import Settings
+from rulefold.files.project_files import ProjectFiles
+from rulefold.files.writer import Target
+from rulefold.model import hook_formats, layout
+from rulefold.model.agents import AGENTS
+from rulefold.model.build import Build
+from rulefold.model.hook_table import (
+    GuardTrigger,
+    HookTable,
+    IntentTrigger,
+    Item,
+    PathTrigger,
+    RegistryAddress,
+    RuleSet,
+)
+from rulefold.model.rule import Rule
+from rulefold.model.skill import Skill
+
+_SMALL_SKILL_TOKENS = 1_000  # at this size, the rules cost little more than an index and a choice
+_NEVER_DENY = -1
+
+
+def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: Settings) -> None:
+    """Add the table to the plan. One of an older format stays as it is for as long as it says the same."""
+    homes: dict[str, dict[str, str]] = {}
+    for (skill, agent), folder in sorted(plan.homes.items()):
+        homes.setdefault(agent, {})[skill] = folder
+    registry = settings.registry
+    table: HookTable = {
+        **rule_set_of(build),
+        "homes": homes,
+        "denyAt": _deny_rank(settings),
+        "receipt": settings.hooks.receipt if settings.hooks.stop_gate else "",
+        "log": settings.hooks.log,
+        "command": plan.choices.command,
+        "registry": RegistryAddress(url=registry.url, workspace=registry.workspace, seconds=registry.timeout),
+    }
+    present = Target(project.root).read(hook_formats.FILE)
+    if present and _is_older_form_of(present, table):
+        plan.files[hook_formats.FILE] = present
+    else:
+        plan.files[hook_formats.FILE] = json.dumps(table, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+
+def rule_set_of(build: Build) -> RuleSet:
+    """The part of the table that follows from the rules alone."""
+    items = {}
+    for skill in build.skills_with_rules:
+        items[skill.name] = _index_item(skill, build)
+        items.update({rule.ref: _rule_item(rule, build) for rule in skill.rules})
+    return RuleSet(
+        format=hook_formats.FORMAT,
+        items=items,
+        paths=_path_triggers(build),
+        intents=[trigger for skill in build.skills for trigger in _intent_triggers(skill)],
+        guards=[trigger for rule in build.rules.values() for trigger in _guard_triggers(rule)],
+        always=[ref for ref, rule in build.rules.items() if rule.delivery.agents_with("always")],
+    )
+
+
+def _is_older_form_of(stored: bytes, table: HookTable) -> bool:
+    with suppress(ValueError, LookupError, TypeError, RecursionError):  # a damaged table is simply not the same
+        present = json.loads(stored)
+        if present["format"] != hook_formats.FORMAT:
+            return hook_formats.comparable(hook_formats.in_current_format(present)) == hook_formats.comparable(table)
+    return False
+
+
+def _deny_rank(settings: Settings) -> int:
+    level = settings.hooks.deny_first_write
+    if isinstance(level, Impact):
+        return level.rank
+    return Impact.CRITICAL.rank if level else _NEVER_DENY
+
+
+def _item(page: str, build: Build) -> Item:
+    pin = build.manifest.files[page]
+    return Item(page=page, version=pin.sha256[:8], tokens=pin.tokens)
+
+
+def _index_item(skill: Skill, build: Build) -> Item:
+    item = _item(layout.in_skill(skill.name, layout.INDEX), build)
+    if left_out := [agent for agent in AGENTS if all(rule.delivery.load[agent] == "never" for rule in skill.rules)]:
+        item["never"] = left_out
+    return item
+
+
+def _rule_item(rule: Rule, build: Build) -> Item:
+    """Empty lists are left out, since the hook parses the whole table for every event."""
+    item = _item(build.catalog.rules[rule.ref].page(), build)
+    if rule.requires_selected:
+        item["requires"] = list(rule.requires_selected)
+    for load in ("never", "always", "lazy"):
+        if agents := rule.delivery.agents_with(load):
+            item[load] = agents
+    item["rank"] = rule.impact.rank
+    return item
+
+
+def _path_triggers(build: Build) -> list[PathTrigger]:
+    """One trigger for each distinct list of globs."""
+    due: dict[tuple[str, ...], list[str]] = {}
+    for skill in build.skills_with_rules:
+        tokens = sum(build.tokens(entry.page()) for entry in build.catalog.skills[skill.name].rules)
+        for rule in skill.rules:
+            if rule.delivery.paths:
+                due.setdefault(rule.delivery.paths, []).extend(_due_for(rule, tokens <= _SMALL_SKILL_TOKENS))
+    return [
+        PathTrigger(patterns=[pattern for glob in globs for pattern in compiled(glob)], items=list(dict.fromkeys(keys)))
+        for globs, keys in due.items()
+    ]
+
+
+def _due_for(rule: Rule, is_in_small_skill: bool) -> list[str]:
+    """What to deliver when a rule's paths match: the rule itself, its skill's index, or both."""
+    if rule.paths or is_in_small_skill or rule.delivery.agents_with("lazy", "always"):
+        return [rule.ref]
+    # A skill's paths say where to choose from its index, not that all its rules apply.
+    if rule.impact is Impact.CRITICAL:
+        return [rule.ref, rule.ref.skill]
+    return [rule.ref.skill]
+
+
+def _intent_triggers(skill: Skill) -> list[IntentTrigger]:
+    rules_by_intent: dict[tuple[str, ...], list[str]] = {}
+    for rule in skill.rules:
+        if intent := rule.delivery.intent:
+            rules = rules_by_intent.setdefault(intent, [])
+            if intent != skill.delivery.intent:
+                rules.append(rule.ref)
+    return [
+        IntentTrigger(phrases=list(intent), skill=skill.name, rules=rules) for intent, rules in rules_by_intent.items()
+    ]
+
+
+def _guard_triggers(rule: Rule) -> list[GuardTrigger]:
+    return [
+        GuardTrigger(
+            rule=rule.ref,
+            on=list(guard.tools) or ["prompt"],
+            literal=guard.literal,
+            pattern=guard.pattern,
+            action=guard.action,
+            message=guard.message,
+        )
+        for guard in rule.guards
+    ]

@@ -1,0 +1,103 @@
+"""Rule text for a place outside its skill's folder: an entry file, or a native rule file."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from rulefold.base.diagnostics import Position
+from rulefold.base.text import encode_link, one_line
+from rulefold.compiler.render.parts import whole_page
+from rulefold.compiler.render.rule_page import authors_text, rule_page
+from rulefold.markdown.blocks import parse_document
+from rulefold.markdown.embedding import embedded, whole
+from rulefold.markdown.mentions import defused
+from rulefold.markdown.templates import render
+from rulefold.model.build import Build
+from rulefold.model.catalog import Entry
+from rulefold.model.document import Document
+
+_MAY_LINK_OR_IMPORT = re.compile(r"@|\]\(|\]:|href=|src=")
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of the router table: which file to read, and for which files and work."""
+
+    name: str
+    globs: tuple[str, ...]
+    purpose: str
+    path: str = ""
+
+
+@dataclass
+class BlockContent:
+    """What our block in one always-on file holds."""
+
+    rows: list[Row] = field(default_factory=list)
+    triggers: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    """For each set of intent words, the files to read."""
+    sections: dict[str, list[str]] = field(default_factory=dict)
+    """Inlined rules by their heading, which may be empty."""
+
+    def render(self) -> str:
+        # Rules without a heading come first, or they would seem to stand under another's.
+        sections = dict(sorted(self.sections.items(), key=lambda section: bool(section[0])))
+        page = render(
+            __package__, "block", rows=self.rows, triggers=self.triggers, sections=sections, cell=_cell, code=_code
+        )
+        return page.lstrip("\n")
+
+
+def moved_page(
+    build: Build, entry: Entry, home: str, destination: str, top_level: int = 0, required: Sequence[str] = ()
+) -> str:
+    """A rule's page, fit to stand in the file `destination` while its skill is installed in `home`.
+
+    `required` has the paths of the rules that it requires, since bare ids mean nothing outside the skill.
+    With a `top_level`, the headings start at that level.
+    """
+    body = authors_text(whole_page(entry.page(), build.files.get) or "", entry)
+    page = rule_page(entry.title, _code(*required), body)
+    if not top_level and not _MAY_LINK_OR_IMPORT.search(page):
+        return page  # which spares parsing most native rules
+
+    source = f"{home}/{entry.page()}"
+    document = parse_document(page, source, Position(source))
+    lines = _relinked(document, entry.page(), build, destination)
+    if "@" in page:
+        # Each step moves text within its lines, so the next needs it parsed again.
+        document = parse_document("\n".join(lines), source, document.at)
+        document = parse_document("\n".join(defused(document, lines)), source, document.at)
+        lines = list(document.lines)
+    text = embedded(document, lines, top_level) if top_level else whole(lines)
+    return text + "\n"
+
+
+def _relinked(document: Document, page: str, build: Build, destination: str) -> list[str]:
+    """The lines of an installed page, with its links to files of the build leading there from `destination`."""
+    way_back = posixpath.relpath(f"/{posixpath.dirname(document.path)}", f"/{posixpath.dirname(destination)}")
+    lines = list(document.lines)
+    for link in reversed(document.links):
+        linked_file = unquote(link.destination.partition("#")[0])
+        if posixpath.normpath(f"{posixpath.dirname(page)}/{linked_file}") in build.files:
+            address = posixpath.normpath(f"{encode_link(way_back)}/{link.destination}")
+            lines[link.line] = lines[link.line][: link.start] + address + lines[link.line][link.end :]
+    return lines
+
+
+def _cell(text: str) -> str:
+    """Prose for one table cell or list item."""
+    text = one_line(text)
+    if "@" in text:
+        lead = "x "  # so that the text is read as a paragraph, whatever it starts with
+        [line] = defused(parse_document(lead + text, "", Position("")), [lead + text])
+        text = line.removeprefix(lead)
+    return text.replace("|", "\\|")
+
+
+def _code(*paths: str) -> str:
+    """Paths or globs as code spans, for a table cell or a line."""
+    spans = [f"`{path.replace('`', '?')}`" for path in paths]
+    return " ".join(spans).replace("|", "\\|")

@@ -1,0 +1,46 @@
+"""Every file, block and setting that a sync wants in a project."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rulefold.agents.sync.record import Choices, JsonSetting
+from rulefold.model.graph import Node
+
+PlacementKind = Literal["inlined", "native", "row", "trigger"]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """One place where a rule, or a pointer to a rule or skill, stands. `explain` and the checks read these."""
+
+    subject: Node
+    kind: PlacementKind
+    file: str
+    readers: tuple[str, ...]
+    target: str = ""
+    """The file that a row or trigger points to."""
+
+
+@dataclass
+class Plan:
+    """What a project should hold of ours. An empty plan takes everything out. No path in it is a symlink."""
+
+    choices: Choices = field(default_factory=Choices)
+    files: dict[str, bytes] = field(default_factory=dict)
+    blocks: dict[str, str] = field(default_factory=dict)
+    settings: list[JsonSetting] = field(default_factory=list)
+    homes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """For each skill and agent, the folder of skills in which the agent finds it."""
+    placements: list[Placement] = field(default_factory=list)
+    always_on: dict[str, str] = field(default_factory=dict)
+    """Our text that agents load at start, by the file that holds it."""
+
+    def home(self, skill: str, agents: Iterable[str]) -> str:
+        """One folder in which these agents find a skill. Any agent can read any copy, so the first serves."""
+        return min(self.homes[skill, agent] for agent in agents)
+
+    def installed(self, page: str, agents: Iterable[str]) -> str:
+        """The path in the project of a page of the build."""
+        skill = page.partition("/")[0]
+        return f"{self.home(skill, agents)}/{page}"

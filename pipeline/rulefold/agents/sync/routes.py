@@ -1,0 +1,190 @@
+"""Plan how each rule reaches each agent: inlined, as a native rule file, or through a pointer in an entry file."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from rulefold.agents.generated_mark import generated_mark
+from rulefold.agents.loading import entry_loads, rule_formats
+from rulefold.agents.sync.channels import Channel, ChannelChooser
+from rulefold.agents.sync.pages import BlockContent, Row, moved_page
+from rulefold.agents.sync.plan import Placement, Plan
+from rulefold.base import limits
+from rulefold.base.globs import rooted
+from rulefold.base.settings import Settings
+from rulefold.files.project_files import ProjectFiles
+from rulefold.model import layout
+from rulefold.model.agent import Agent, RuleFormat
+from rulefold.model.agents import AGENTS
+from rulefold.model.build import Build
+from rulefold.model.catalog import Entry
+from rulefold.model.delivery import Load
+from rulefold.model.graph import Node
+from rulefold.model.rule import Rule
+from rulefold.model.skill import Skill
+
+
+@dataclass(frozen=True)
+class _LazyRow:
+    """A lazy rule's row, and the agents that need it."""
+
+    entry: Entry
+    row: Row
+    agents: set[str]
+
+
+class RoutePlanner:
+    """Adds blocks and native rules to a plan whose skills are placed. `project` is without our earlier text."""
+
+    def __init__(
+        self, plan: Plan, build: Build, project: ProjectFiles, chooser: ChannelChooser, settings: Settings
+    ) -> None:
+        self.plan = plan
+        self.build = build
+        self.project = project
+        self.chooser = chooser
+        self.settings = settings
+        self._blocks: dict[Channel, BlockContent] = defaultdict(BlockContent)
+        self._import_lines: dict[str, str] = {}
+
+    def run(self) -> None:
+        for skill in self.build.skills_with_rules:
+            self._route_skill(skill)
+        for channel, content in self._blocks.items():
+            self._write_block(channel, content.render())
+        for agent in self._agents():
+            self._keep_fallback_loaded(agent)
+        for path, line in self._import_lines.items():
+            self.plan.blocks[path] = f"{self.plan.blocks.get(path, '')}\n{line}"
+
+    def _route_skill(self, skill: Skill) -> None:
+        through_skill: set[str] = set()
+        lazy_rows = []
+        for rule in skill.rules:
+            entry = self.build.catalog.rules[rule.ref]
+            through_skill |= self._loading(rule, "skill")
+            self._inline(rule, entry)
+
+            lazy = self._loading(rule, "lazy")
+            if needing_a_row := lazy - self._write_native_rules(rule, entry, lazy):
+                lazy_rows.append(_LazyRow(entry, Row(rule.id, rule.delivery.paths, entry.applies_when), needing_a_row))
+            intent = rule.delivery.intent
+            if intent and (lazy or intent != skill.delivery.intent):
+                self._point(rule.ref, entry.page(), self._loading(rule, "lazy", "skill"), intent=intent)
+
+        skill_row = Row(skill.name, skill.delivery.paths, skill.scope or skill.description)
+        router = layout.in_skill(skill.name, layout.ROUTER)
+        self._point(skill.name, router, through_skill, skill_row, skill.delivery.intent)
+        if len(lazy_rows) > self.settings.sync.router_rows:
+            self._point_to_table(skill, lazy_rows)
+        else:
+            for lazy_row in lazy_rows:
+                self._point(lazy_row.entry.ref, lazy_row.entry.page(), lazy_row.agents, lazy_row.row)
+
+    def _inline(self, rule: Rule, entry: Entry) -> None:
+        agents = self._loading(rule, "always")
+        for channel in self.chooser.reaching(agents):
+            readers = agents.intersection(channel.readers)
+            headings = [rule.delivery.sections.get(agent, "") for agent in sorted(readers)]
+            heading = next(filter(None, headings), "")
+            page = self._page_in(channel.path, entry, readers, top_level=3 if heading else 2)
+            self._blocks[channel].sections.setdefault(heading, []).append(page)
+            self.plan.placements.append(Placement(rule.ref, "inlined", channel.path, channel.readers))
+
+    def _write_native_rules(self, rule: Rule, entry: Entry, agents: set[str]) -> set[str]:
+        """Write the rule in each agent's own format, and return the agents that then need no row."""
+        if not rule.delivery.paths or not agents:
+            return set()
+        served = set()
+        for name, rule_format in self._native_formats(agents).items():
+            path = self.project.real_for_writing(f"{rule_format.folder}/{entry.skill}--{entry.id}{rule_format.suffix}")
+            page = self._page_in(path, entry, {name})
+            self.plan.files[path] = _native_file(rule_format, rule.delivery.paths, rule.ref, page)
+            readers = tuple(agent.name for agent in self._agents() if rule_format in rule_formats(agent))
+            self.plan.placements.append(Placement(rule.ref, "native", path, readers))
+            if not rule_format.needs_a_row_too:
+                served.add(name)
+        return served
+
+    def _native_formats(self, agents: set[str]) -> dict[str, RuleFormat]:
+        """The formats to write for a lazy rule, by agent, so that none of these agents gets it twice."""
+        formats = {}
+        for name in sorted(agents):
+            agent = AGENTS[name]
+            hook_delivers = self.plan.choices.hooks and agent.hooks is not None and agent.hooks.replaces_native_rules
+            if agent.rule_format and not hook_delivers:
+                formats[name] = agent.rule_format
+        # An agent that reads another's file gets a row and no file: only some of its clients read the other's.
+        return {
+            name: own for name, own in formats.items() if formats.keys().isdisjoint(AGENTS[name].also_reads_rules_of)
+        }
+
+    def _point_to_table(self, skill: Skill, lazy_rows: list[_LazyRow]) -> None:
+        """Many rows would cost more than they save, so they move to a file. Past its limit, the router serves."""
+        agents = {agent for lazy_row in lazy_rows for agent in lazy_row.agents}
+        tables = self._route_tables(skill, lazy_rows, agents)
+        self.plan.files.update(tables)
+        page = layout.in_skill(skill.name, layout.ROUTES if tables else layout.ROUTER)
+        self._point(skill.name, page, agents, Row(skill.name, ("**/*",), "Which of its rules match which files."))
+        for lazy_row in lazy_rows:
+            for agent in lazy_row.agents:
+                file = self.plan.installed(page, [agent])
+                self.plan.placements.append(Placement(lazy_row.entry.ref, "row", file, (agent,)))
+
+    def _route_tables(self, skill: Skill, lazy_rows: list[_LazyRow], agents: set[str]) -> dict[str, bytes]:
+        """A file of the rows for each copy of the skill, or none if a client would cut it."""
+        if sum(len(lazy_row.row.purpose) for lazy_row in lazy_rows) > limits.READ_BYTES:
+            return {}  # known without rendering thousands of rows
+        tables = {}
+        for home in sorted({self.plan.homes[skill.name, agent] for agent in agents}):
+            rows = [replace(lazy_row.row, path=f"{home}/{lazy_row.entry.page()}") for lazy_row in lazy_rows]
+            path = self.project.real_for_writing(f"{home}/{skill.name}/{layout.ROUTES}")
+            tables[path] = BlockContent(rows).render().encode()
+        return tables if max(map(len, tables.values())) <= limits.READ_BYTES else {}
+
+    def _point(
+        self, subject: Node, page: str, agents: set[str], row: Row | None = None, intent: tuple[str, ...] = ()
+    ) -> None:
+        """Send these agents to a page of the build: by a row for files, and by a trigger for intent words."""
+        for channel in self.chooser.reaching(agents):
+            path = self.plan.installed(page, agents.intersection(channel.readers))
+            if row:
+                self._blocks[channel].rows.append(replace(row, path=path))
+                self.plan.placements.append(Placement(subject, "row", channel.path, channel.readers, path))
+            if intent:
+                self._blocks[channel].triggers.setdefault(intent, []).append(path)
+                self.plan.placements.append(Placement(subject, "trigger", channel.path, channel.readers, path))
+
+    def _write_block(self, channel: Channel, text: str) -> None:
+        """An entry file gets a marked block. A private file that is no entry file is wholly ours."""
+        self.plan.always_on[channel.path] = text
+        owner = next((agent for agent in self._agents() if self.project.real(agent.private_file) == channel.path), None)
+        if not owner or owner.private_file in owner.entry_files:
+            self.plan.blocks[channel.path] = text
+        elif owner.rule_format:
+            self.plan.files[channel.path] = _native_file(owner.rule_format, (), "your skills", text)
+        else:  # only its owner follows this import
+            self.plan.files[channel.path] = text.encode()
+            self._import_lines[self.project.real_for_writing(owner.entry_files[0])] = f"@./{owner.private_file}\n"
+
+    def _keep_fallback_loaded(self, agent: Agent) -> None:
+        """An agent stops reading its fallback once it has a file of its own, so that file must import it."""
+        fallback = agent.fallback_entry_file
+        if fallback and any(load.file == fallback for load in entry_loads(agent, self.project)):
+            self._import_lines[self.project.real_for_writing(agent.entry_files[0])] = f"@{fallback}\n"
+
+    def _page_in(self, destination: str, entry: Entry, agents: set[str], top_level: int = 0) -> str:
+        required_pages = [self.build.catalog.rules[ref].page() for ref in entry.requires_selected]
+        required = [self.plan.installed(page, agents) for page in required_pages]
+        return moved_page(self.build, entry, self.plan.home(entry.skill, agents), destination, top_level, required)
+
+    def _agents(self) -> list[Agent]:
+        return [AGENTS[name] for name in self.plan.choices.agents]
+
+    def _loading(self, rule: Rule, *loads: Load) -> set[str]:
+        """The agents being synced that load a rule in one of these ways."""
+        return set(rule.delivery.agents_with(*loads)).intersection(self.plan.choices.agents)
+
+
+def _native_file(rule_format: RuleFormat, globs: tuple[str, ...], source: str, text: str) -> bytes:
+    header = rule_format.write_header([pattern for glob in globs for pattern in rooted(glob)])
+    return f"---\n{header}\n---\n\n{generated_mark(source)}\n\n{text}".encode()

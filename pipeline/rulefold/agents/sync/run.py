@@ -1,0 +1,116 @@
+"""A sync, told in order: choose, plan, compare, check, write."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from rulefold.agents.sync.apply import Update, update_for
+from rulefold.agents.sync.channels import ChannelChooser, text_channels
+from rulefold.agents.sync.checks import check_originals, check_reach
+from rulefold.agents.sync.choices import SyncRequest, choices_for
+from rulefold.agents.sync.costs import StartCost, start_costs
+from rulefold.agents.sync.hook_table import plan_hook_table
+from rulefold.agents.sync.plan import Plan
+from rulefold.agents.sync.record import Choices, load_record
+from rulefold.agents.sync.routes import RoutePlanner
+from rulefold.agents.sync.skills import plan_skills
+from rulefold.agents.sync.wiring import wire_hooks, wire_mcp
+from rulefold.base.diagnostics import Diagnostic, Report
+from rulefold.base.settings import Settings
+from rulefold.files.marked_blocks import find_block
+from rulefold.files.outputs import as_last_built
+from rulefold.files.project_files import ProjectFiles
+from rulefold.files.writer import Target
+from rulefold.model.agents import AGENTS
+from rulefold.model.build import Build
+from rulefold.model.layout import SYNC_RECORD
+from rulefold.project.builds import compile_project
+
+SyncMode = Literal["write", "dry-run", "check"]
+
+
+@dataclass(frozen=True)
+class SyncResult:
+    """What a sync changed or would change, and what each agent then loads at start."""
+
+    update: Update
+    costs: list[StartCost]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def sync_project(root: Path, settings: Settings, request: SyncRequest, mode: SyncMode = "write") -> SyncResult:
+    """Install the rules in the project at `root`. In the mode "check", each change that is due is an error."""
+    project = ProjectFiles.open(root)
+    if mode != "write":
+        return _work_out(project, settings, request, mode)
+    with Target(root).locked():
+        result = _work_out(project, settings, request, mode)
+        report = Report()
+        report.extend(result.diagnostics)
+        report.raise_errors()
+        result.update.write()
+    return result
+
+
+def _work_out(project: ProjectFiles, settings: Settings, request: SyncRequest, mode: SyncMode) -> SyncResult:
+    choices = choices_for(project, settings, request)
+    if choices.agents:
+        result = prepare(compile_project(as_last_built(settings)), project, choices, settings, request.force)
+    else:
+        result = SyncResult(update_for(project, Plan(), request.force), costs=[], diagnostics=())
+
+    report = Report()
+    report.extend(result.diagnostics)
+    if mode == "check":
+        for change in result.update.changes:
+            report.error("stale-sync", project.at(change.path), f"sync would {change.verb} this file")
+    else:
+        report.extend(result.update.objections)
+    return SyncResult(result.update, result.costs, report.diagnostics)
+
+
+def prepare(
+    build: Build, project: ProjectFiles, choices: Choices, settings: Settings, force: bool = False
+) -> SyncResult:
+    """Work out the sync of a build, and write nothing."""
+    report = Report()
+    users_files = users_part(project)
+    plan = plan_rules(build, users_files, choices, settings, report)
+    if choices.hooks:
+        plan_hook_table(plan, build, project, settings)
+        wire_hooks(plan, project, settings)
+    if choices.mcp:
+        wire_mcp(plan, project)
+    if choices.command not in ("", "rulefold", settings.sync.command):
+        message = (
+            f"`rulefold` was not on the PATH, so clients will run {choices.command}, which is on this machine only"
+        )
+        report.warning("local-command", project.at(SYNC_RECORD), message, "For a team, set `command` under [sync].")
+
+    update = update_for(project, plan, force)
+    after = project.with_pending({change.path: change.after for change in update.changes})
+    costs = start_costs(plan, after, settings, report)
+    check_reach(plan, build, report)
+    check_originals(build, users_files, report)
+    return SyncResult(update, costs, report.diagnostics)
+
+
+def plan_rules(build: Build, users_files: ProjectFiles, choices: Choices, settings: Settings, report: Report) -> Plan:
+    """Where the skills and rules go, without the hooks and the MCP server. `users_files` comes from `users_part`."""
+    plan = Plan(choices)
+    chooser = ChannelChooser(text_channels(users_files, choices.agents))
+    plan_skills(plan, build, users_files, report)
+    RoutePlanner(plan, build, users_files, chooser, settings).run()
+    return plan
+
+
+def users_part(project: ProjectFiles) -> ProjectFiles:
+    """The project as it would be with our files and blocks gone, so that a plan does not depend on the last one."""
+    record = load_record(project)
+    entry_files = [project.real(path) for agent in AGENTS.values() for path in agent.entry_files]
+    pending: dict[str, bytes | None] = dict.fromkeys(record.files)
+    for path in sorted({*record.blocks, *filter(None, entry_files)}):
+        data = project.read(path)
+        if data is not None:
+            pending[path] = find_block(data, project.at(path)).without_block() or None
+    return project.with_pending(pending)

@@ -1,0 +1,1 @@
+"""What every other folder builds on: diagnostics, limits, text, globs, tokens and settings."""

@@ -1,0 +1,24 @@
+"""Stated limits, well above real use. docs/sources.md lists them for users."""
+
+RULE_BYTES = 1 << 20
+FILE_BYTES = 8 << 20
+SOURCE_BYTES = 256 << 20
+SOURCE_FILES = 50_000
+OUTPUT_BYTES = 512 << 20  # one file where rulefold writes; a handbook holds all the sources of its skill
+FOLDER_DEPTH = 32
+ID_BYTES = 200
+FRONTMATTER_CHARS = 64 << 10
+YAML_DEPTH = 16
+YAML_EXPANDED_CHARS = 256 << 10
+MARKDOWN_DEPTH = 64
+JSON_DEPTH = 64
+
+CACHE_BYTES = 128 << 20
+CACHE_ENTRY_BYTES = 32 << 20  # a larger build is compiled each time
+
+# Some clients cut the middle out of a longer file.
+READ_BYTES = 38_000
+
+# From the Agent Skills specification.
+SKILL_NAME_CHARS = 64
+DESCRIPTION_CHARS = 1024

@@ -1,0 +1,109 @@
+"""The optional `rulefold.toml`. Flags win over it."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from rulefold.base.formats import load_toml
+from rulefold.base.impact import Impact
+
+FILE_NAME = "rulefold.toml"
+
+Tokenizer = Literal["embedded", "tiktoken"]
+LintLevel = Literal["error", "warning", "note", "off"]
+NonNegative = Annotated[int, Meta(ge=0)]
+Price = Annotated[float, Meta(gt=0, le=1e6)]
+Percent = Annotated[float, Meta(le=100)]
+
+
+class SettingsTable(Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of settings. An unknown key is an error, since it would silently do nothing."""
+
+
+class Examples(SettingsTable, frozen=True):
+    """How examples are told from the rule. The words add to the built-in ones."""
+
+    bad: tuple[str, ...] = ()
+    good: tuple[str, ...] = ()
+    short_code_lines: NonNegative = 10
+
+
+class Measure(SettingsTable, frozen=True):
+    dir: str = "measurements"
+    audit_skill: str | None = None
+    median_tokens: NonNegative = 10_000
+    largest_tokens: NonNegative = 12_000
+    one_load_saving: Percent = 70
+    all_phases_saving: Percent = 60
+    precision: Annotated[float, Meta(gt=0, le=1)] = 0.8
+    turns: Annotated[int, Meta(ge=1)] = 20
+    input_price: Price = 3.0
+    """Dollars for a million tokens, as are the next two."""
+    cache_write_price: Price = 3.75
+    cache_read_price: Price = 0.3
+
+
+class Audit(SettingsTable, frozen=True):
+    accepted: str = "audit-accepted.toml"
+    cues: dict[str, tuple[str, ...]] = {}
+    """Words that add to the built-in ones, by kind of cue."""
+
+
+class Lint(SettingsTable, frozen=True):
+    levels: dict[str, LintLevel] = {}
+    condition_chars: NonNegative = 160
+    router_tokens: NonNegative = 600
+    contract_tokens: NonNegative = 1_500
+
+
+class Sync(SettingsTable, frozen=True):
+    agents: tuple[str, ...] = ()
+    always_tokens: NonNegative = 8_000
+    """The most that our own text may cost an agent at start."""
+    router_rows: NonNegative = 20
+    """A skill with more lazy rules than this gets one row, which leads to a table of them."""
+    require_route: bool = False
+    command: str = ""
+    """How hooks and MCP clients start rulefold. By default `rulefold` or, if that is not on the PATH, its full path."""
+
+
+class Hooks(SettingsTable, frozen=True):
+    deny_first_write: Impact | bool = Impact.CRITICAL
+    stop_gate: bool = False
+    receipt: str = ".rulefold/receipt.json"
+    log: bool = True
+
+
+class Registry(SettingsTable, frozen=True):
+    """The token is never a setting: it comes from RULEFOLD_TOKEN."""
+
+    url: str = ""
+    workspace: str = ""
+    timeout: Annotated[float, Meta(gt=0, le=30)] = 1.0
+    """How many seconds a hook waits before it uses its local copy."""
+
+
+class Settings(SettingsTable, frozen=True):
+    skills: str = "skills"
+    out: str = "build"
+    expand: Impact | None = None
+    """None means HIGH for `build`, and the level of the last build for commands that read it."""
+    tokenizer: Tokenizer = "embedded"
+    handbook_name: Annotated[str, Meta(pattern=r"^\w[\w.-]*\.md\Z")] = "HANDBOOK.md"
+    index_tokens: Annotated[int, Meta(ge=200)] = 6_000
+    examples: Examples = Examples()
+    audit: Audit = Audit()
+    lint: Lint = Lint()
+    measure: Measure = Measure()
+    sync: Sync = Sync()
+    hooks: Hooks = Hooks()
+    registry: Registry = Registry()
+
+    @property
+    def expand_level(self) -> Impact:
+        return self.expand or Impact.HIGH
+
+
+def load_settings(file: Path = Path(FILE_NAME)) -> Settings:
+    return load_toml(file.read_bytes(), Settings, str(file)) if file.is_file() else Settings()

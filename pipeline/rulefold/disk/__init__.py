@@ -1,1 +1,0 @@
-"""Everything that changes files. `writer` is the only module that does so."""

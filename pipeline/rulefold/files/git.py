@@ -1,0 +1,56 @@
+"""Files as git has them. Nothing in the repository is changed."""
+
+import io
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from rulefold.base import limits
+from rulefold.base.diagnostics import Position, failure
+from rulefold.files.sources import is_hidden, portable_name
+
+_REGULAR_FILE_MODES = ("100644", "100755")
+
+
+def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    """Run the user's git in a folder, and return what it prints."""
+    done = subprocess.run(["git", "-C", str(folder), *arguments], input=stdin, capture_output=True, check=False)
+    if done.returncode:
+        problem = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise failure("git-failed", Position(folder.as_posix()), f"git says: {problem}")
+    return done.stdout
+
+
+def tree_at(revision: str, path: Path) -> dict[str, bytes]:
+    """The visible files under `path` at a revision. A single file is keyed by the empty string."""
+    # The path may be gone from the working tree, so git runs in the nearest folder that is there.
+    folder = next(parent for parent in (path, *path.parents) if parent.is_dir())
+    inside = path.relative_to(folder).as_posix()
+    listing = git(folder, "--literal-pathspecs", "ls-tree", "-r", "-z", "-l", "--end-of-options", revision, inside)
+
+    blobs = {}
+    total_bytes = 0
+    for row in filter(None, listing.decode(errors="surrogateescape").split("\0")):
+        about, _, name = row.partition("\t")
+        mode, _type, blob, size = about.split()
+        if inside != ".":
+            name = name.removeprefix(inside).lstrip("/")
+        name = portable_name(name)
+        if mode in _REGULAR_FILE_MODES and not any(is_hidden(part) for part in name.split("/")):
+            blobs[name] = blob
+            total_bytes += int(size)
+    if total_bytes > limits.SOURCE_BYTES or len(blobs) > limits.SOURCE_FILES:
+        raise failure("too-large", Position(f"{revision}:{path}"), "the files pass the limit on sources")
+    return _read_blobs(folder, blobs)
+
+
+def _read_blobs(folder: Path, blobs: Mapping[str, str]) -> dict[str, bytes]:
+    """The content for each name, from a single git process."""
+    request = "".join(f"{blob}\n" for blob in blobs.values())
+    stream = io.BytesIO(git(folder, "cat-file", "--batch", stdin=request.encode()))
+    files = {}
+    for name in blobs:
+        _blob, _type, size = stream.readline().split()
+        files[name] = stream.read(int(size))
+        stream.readline()  # a line break follows each blob
+    return files

@@ -1,0 +1,187 @@
+"""Compare a build with its output folder, and bring the folder up to date, touching only our own files."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from msgspec.structs import replace
+
+from rulefold.base.diagnostics import Position, Report, RulefoldError, failure
+from rulefold.base.formats import dump_json, load_json
+from rulefold.base.settings import Settings
+from rulefold.base.text import canonical
+from rulefold.base.tokens import ENCODING
+from rulefold.files.ownership import Hashes, OwnedFiles, apply_on_record
+from rulefold.files.sources import portable_name
+from rulefold.files.writer import LOCK, STAGING, Change, Target
+from rulefold.model import layout
+from rulefold.model.manifest import Manifest, load_manifest
+
+# Names the files that a build is about to write. After a kill, the next build knows them as ours.
+JOURNAL = ".rulefold-journal"
+# Other tools write a `manifest.json` too. This tells ours from theirs, even when it is damaged.
+_MANIFEST_MARK = f'"{ENCODING}"'.encode()
+
+OutputState = Literal["missing", "stale", "edited", "leftover", "foreign"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One file that is not as the build has it, and the change that would make it so."""
+
+    state: OutputState
+    change: Change
+
+
+def read_manifest(target: Target) -> Manifest | None:
+    """The last build's manifest. None when there is none of ours."""
+    data = target.read(layout.MANIFEST)
+    if not data or _MANIFEST_MARK not in data:
+        return None
+    return load_manifest(data, target.at(layout.MANIFEST).file)
+
+
+def as_last_built(settings: Settings) -> Settings:
+    """The settings for reading a build: without an expand level of their own, they take that of the last build."""
+    if settings.expand:
+        return settings
+    try:
+        manifest = read_manifest(Target(Path(settings.out)))
+    except RulefoldError:
+        return settings  # a damaged manifest is reported when files are compared
+    return replace(settings, expand=manifest.expand) if manifest else settings
+
+
+def compare(
+    target: Target, files: Mapping[str, bytes], force: bool = False, written: Mapping[str, bytes] | None = None
+) -> list[Difference]:
+    """Each way in which the folder differs from a build's files.
+
+    `written` is what this process last wrote there. While its manifest stands, only files that differ from it are read.
+    """
+    if not written or written[layout.MANIFEST] != target.read(layout.MANIFEST):
+        written = {}
+    owned = _owned_files(target, force)
+    leftovers = sorted(path for path in owned.paths - files.keys() if target.holds_file(path))
+    candidates = [path for path, content in files.items() if written.get(path) != content]
+    is_vacated = _vacated_by(leftovers, target)
+
+    differences = []
+    for path in (*leftovers, *candidates):
+        wanted = files.get(path)
+        present = None if wanted is not None and is_vacated(path) else target.read(path)
+        if present == wanted or (present and canonical(present) == wanted):
+            continue
+        change = Change(path, present, wanted)
+        differences.append(Difference(_state_of(change, owned), change))
+    return differences
+
+
+def strays(target: Target, files: Mapping[str, bytes]) -> list[str]:
+    """Rule pages and indexes that the build does not hold. An agent would follow them all the same."""
+
+    def found(pattern: str) -> list[str]:
+        return [portable_name(file.relative_to(target.root).as_posix()) for file in target.root.glob(pattern)]
+
+    present = found(f"*/{layout.INDEX}")
+    for layer in (layout.CONTRACTS, layout.RULES, layout.INDEXES):
+        for page in found(f"*/{layer}/*.md"):
+            skill = page.partition("/")[0]
+            if layout.in_skill(skill, layout.INDEX) in files:
+                present.append(page)
+    return sorted(path for path in present if path not in files)
+
+
+def update(
+    target: Target, files: Mapping[str, bytes], force: bool = False, written: Mapping[str, bytes] | None = None
+) -> list[Change]:
+    """Make the folder hold a build's files, and return what changed. The arguments are those of `compare`."""
+    was_interrupted = any(os.path.lexists(target.root / name) for name in (JOURNAL, STAGING, LOCK))
+    may_be_current = target.root.is_dir() and not was_interrupted and not written
+    if may_be_current and not compare(target, files, force):
+        return []  # without taking the lock, so that a current build needs no write access
+
+    with target.locked():
+        differences = compare(target, files, force, written)
+        _refuse_to_lose_work(target, differences, force)
+        changes = [difference.change for difference in differences]
+        coming = OwnedFiles.of({change.path: change.after for change in changes if change.after is not None})
+        journal = dump_json(_journal(target).joined(coming).hashes)
+        apply_on_record(target, changes, Change(JOURNAL, target.read(JOURNAL), None), journal)
+    return changes
+
+
+def _state_of(change: Change, owned: OwnedFiles) -> OutputState:
+    if change.before is None:
+        return "missing"
+    if change.path == layout.MANIFEST:
+        return "stale" if _MANIFEST_MARK in change.before else "foreign"
+    standing = owned.standing(change.path, change.before)
+    if standing != "ours":
+        return standing
+    return "leftover" if change.after is None else "stale"
+
+
+def _refuse_to_lose_work(target: Target, differences: list[Difference], force: bool) -> None:
+    report = Report()
+    for difference in differences:
+        path = difference.change.path
+        if difference.state == "foreign":
+            hint = "Move it, or choose another folder with --out."
+            report.error("not-ours", target.at(path), "this file is in the way, and no build of ours wrote it", hint)
+        elif difference.state == "edited" and not force:
+            hint = "Make the change in the source, then build with --force."
+            report.error("edited-output", target.at(path), "this generated file was edited by hand", hint)
+    report.raise_errors()
+
+
+def _vacated_by(leftovers: list[str], target: Target) -> Callable[[str], bool]:
+    """A test of whether what now stands at a path goes away with the leftovers.
+
+    That is so when a file becomes a folder or the reverse, and when a name changes only in letter
+    case on a system that ignores case.
+    """
+    files = set(leftovers)
+    folders = {str(folder) for path in leftovers for folder in PurePosixPath(path).parents}
+    by_folded_case = {path.casefold(): path for path in leftovers}
+
+    def is_vacated(path: str) -> bool:
+        if not leftovers:
+            return False
+        if twin := by_folded_case.get(path.casefold()):
+            return target.is_same_file(path, twin)
+        return path in folders or any(str(parent) in files for parent in PurePosixPath(path).parents)
+
+    return is_vacated
+
+
+def _journal(target: Target) -> OwnedFiles:
+    data = target.read(JOURNAL)
+    return OwnedFiles(load_json(data, Hashes, target.at(JOURNAL).file)) if data else OwnedFiles()
+
+
+def _owned_files(target: Target, force: bool) -> OwnedFiles:
+    """What the last build wrote, and what a build that was killed since then may have written."""
+    return _journal(target).joined(_named_in_manifest(target, force))
+
+
+def _named_in_manifest(target: Target, force: bool) -> OwnedFiles:
+    try:
+        manifest = read_manifest(target)
+    except RulefoldError as error:
+        cause = error.diagnostics[0]
+        if cause.code in ("newer-format", "too-large"):
+            raise
+        if not force:
+            at = Position(target.at(layout.MANIFEST).file, cause.line)
+            hint = "Run `rulefold build --force`, which replaces it and the files that it names."
+            raise failure("damaged-manifest", at, cause.message, hint) from None
+        # A merge conflict leaves the names readable.
+        text = (target.read(layout.MANIFEST) or b"").decode(errors="replace")
+        return OwnedFiles({path: [] for path in re.findall(r'"([^"/\n]+/[^"\n]+)": \{', text)})
+    if not manifest:
+        return OwnedFiles()
+    return OwnedFiles({path: [pin.sha256] for path, pin in manifest.files.items()})

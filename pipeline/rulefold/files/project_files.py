@@ -1,0 +1,116 @@
+"""A project's files, as they are or as a sync would leave them. Nothing outside the project is opened."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from rulefold.base.diagnostics import Position, failure
+from rulefold.base.text import decode
+from rulefold.files.sources import is_hidden, portable_name, read_file
+from rulefold.model import layout
+from rulefold.model.agents import AGENTS, nested_file_names
+
+_OTHER_PEOPLES_FOLDERS = ("vendor", "site-packages", "venv", "target", "dist")
+
+
+class ProjectFiles:
+    """Reads a project by paths relative to its root."""
+
+    def __init__(self, root: Path, pending: Mapping[str, bytes | None] | None = None) -> None:
+        self.root = root
+        self.pending = pending or {}
+        """Content that stands in for the disk's, by real path. None is a file that would be deleted."""
+        self._real_folders: dict[str, str] = {}
+
+    @classmethod
+    def open(cls, root: Path) -> "ProjectFiles":
+        """The project in a folder that the user named."""
+        if not root.is_dir():
+            raise failure("no-project", Position(root.as_posix()), "there is no such folder")
+        return cls(root)
+
+    def with_pending(self, pending: Mapping[str, bytes | None]) -> "ProjectFiles":
+        return ProjectFiles(self.root, {**self.pending, **pending})
+
+    def at(self, path: str, line: int = 1) -> Position:
+        return Position((self.root / path).as_posix(), line)
+
+    def real(self, path: str) -> str | None:
+        """The path with symlinks followed. None when it leads out of the project."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(os.path.join(self._real_root, folder))
+        real = os.path.join(self._real_folders[folder], name)
+        if name in ("..", ".") or os.path.islink(real):
+            real = os.path.realpath(real)
+        if not real.startswith(self._real_root):
+            return None
+        return real.removeprefix(self._real_root).replace(os.sep, "/")
+
+    def real_for_writing(self, path: str) -> str:
+        """Like `real`, but a symlink that leads out of the project is an error."""
+        real = self.real(path)
+        if real is None:
+            raise failure("outside-target", self.at(path), "a symlink leads out of the project here", "Remove it.")
+        return real
+
+    def read(self, path: str) -> bytes | None:
+        """A file's content. None when there is no such file inside the project."""
+        real = None if "\0" in path else self.real(path)
+        if real is None:
+            return None
+        if real in self.pending:
+            return self.pending[real]
+        file = os.path.join(self.root, real)
+        return read_file(file) if os.path.isfile(file) else None
+
+    def text(self, path: str) -> str | None:
+        data = self.read(path)
+        return None if data is None else decode(data, self.at(path).file)
+
+    def files_under(self, folder: str) -> list[str]:
+        """The visible files at any depth below a folder, sorted."""
+        real = self.real(folder)
+        if real is None:
+            return []
+        found = set(self._pending_under(real))
+        for parent, _, names in os.walk(self.root / real):
+            prefix = Path(parent).relative_to(self.root).as_posix()
+            found.update(f"{prefix}/{portable_name(name)}" for name in names if not is_hidden(name))
+        deleted = {path for path in found if path in self.pending and self.pending[path] is None}
+        return sorted(folder + path.removeprefix(real) for path in found - deleted)
+
+    def skills_in(self, folder: str) -> list[str]:
+        """The folder of each skill that is installed in a folder."""
+        real = self.real(folder)
+        if real is None:
+            return []
+        names = {path.removeprefix(f"{real}/").partition("/")[0] for path in self._pending_under(real)}
+        if (self.root / real).is_dir():
+            names.update(os.listdir(self.root / real))
+        skills = [f"{folder}/{name}" for name in sorted(names)]
+        return [skill for skill in skills if self.read(f"{skill}/{layout.ROUTER}") is not None]
+
+    @cached_property
+    def nested(self) -> list[str]:
+        """The agents' entry files and rule folders that stand below the root, sorted."""
+        file_names = nested_file_names() | {agent.override_file for agent in AGENTS.values()}
+        formats = [agent.rule_format for agent in AGENTS.values() if agent.rule_format]
+        rule_folders = [rule_format.folder for rule_format in formats if rule_format.may_be_nested]
+        found = []
+        for parent, folders, names in os.walk(self.root):
+            prefix = Path(parent).relative_to(self.root).as_posix()
+            if prefix != ".":
+                found += [f"{prefix}/{name}" for name in names if name in file_names]
+                found += [f"{prefix}/{folder}" for folder in rule_folders if folder.partition("/")[0] in folders]
+            folders[:] = [name for name in folders if not is_hidden(name) and name not in _OTHER_PEOPLES_FOLDERS]
+        return sorted(found)
+
+    @cached_property
+    def _real_root(self) -> str:
+        """It ends with a separator."""
+        return os.path.join(os.path.realpath(self.root), "")
+
+    def _pending_under(self, real_folder: str) -> list[str]:
+        return [path for path in self.pending if path.startswith(f"{real_folder}/")]

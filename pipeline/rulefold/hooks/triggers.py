@@ -1,0 +1,105 @@
+"""What one event sets off in the table. Nothing here remembers anything."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from rulefold.base.matching import guard_matches, intent_matches, path_matches
+from rulefold.model.agents import AGENTS
+from rulefold.model.ref import RuleRef
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulefold.hooks.events import Event
+    from rulefold.hooks.table import AgentTable
+    from rulefold.model.hook_table import GuardTrigger, IntentTrigger
+
+_PATH_CHARS = 4_096
+
+
+def project_paths(event: Event, root: str) -> list[str]:
+    """The event's files as paths from the root. Those outside the project are left out."""
+    paths = []
+    for file in event.files:
+        if len(file) > _PATH_CHARS or "\0" in file:
+            continue
+        # Either the file or the root may be named through a symlink.
+        for resolve in (os.path.abspath, os.path.realpath):
+            path = resolve(os.path.join(event.cwd, file))
+            inside = os.path.join(resolve(root), "")
+            if path.startswith(inside):
+                paths.append(path.removeprefix(inside).replace(os.sep, "/"))
+                break
+    return paths
+
+
+def fired_guards(event: Event, paths: list[str], table: AgentTable) -> tuple[list[GuardTrigger], list[GuardTrigger]]:
+    """The guards that match, and those that took too long to tell."""
+    subjects: dict[str, list[str]] = {}
+    if event.tool:
+        subjects["edit" if event.is_edit else "read"] = paths
+        if event.tool == "shell":
+            subjects["shell"] = [event.command]
+    elif event.moment == "prompt":
+        subjects["prompt"] = [event.prompt]
+
+    fired, timed_out = [], []
+    for guard in table.rule_set["guards"]:
+        is_too_late = guard["action"] == "deny" and event.moment == "after"
+        if is_too_late or not table.reaches_agent(guard["rule"]):
+            continue
+        texts = [text for kind in guard["on"] for text in subjects.get(kind, ())]
+        try:
+            if any(guard_matches(guard["literal"], guard["pattern"], text) for text in texts):
+                fired.append(guard)
+        except TimeoutError:
+            timed_out.append(guard)
+    return fired, timed_out
+
+
+def items_for_paths(event: Event, paths: list[str], table: AgentTable) -> list[str]:
+    """The rules and indexes that are due for the files of an edit, or of a read."""
+    hooks = AGENTS[event.agent].hooks
+    stands_in_for_native_rules = hooks is not None and hooks.replaces_native_rules
+    if not paths or not (event.is_edit or stands_in_for_native_rules):
+        return []
+
+    keys: list[str] = []
+    for trigger in table.rule_set["paths"]:
+        for path in paths:
+            if path_matches(trigger["patterns"], path):
+                keys += filter(table.reaches_agent, trigger["items"])
+                break
+    if event.is_edit:
+        return keys
+    # Native rules arrive on a read too, and only lazy rules would have been native ones.
+    return [key for key in keys if event.agent in table.item(key).get("lazy", ())]
+
+
+def fired_intents(event: Event, table: AgentTable) -> list[IntentTrigger]:
+    if event.moment != "prompt":
+        return []
+    prompt = " ".join(event.prompt.lower().split())
+    fired = []
+    for trigger in table.rule_set["intents"]:
+        has_a_rule_for_agent = not trigger["rules"] or any(map(table.reaches_agent, trigger["rules"]))
+        is_for_agent = table.reaches_agent(trigger["skill"]) and has_a_rule_for_agent
+        if is_for_agent and intent_matches(trigger["phrases"], prompt):
+            fired.append(trigger)
+    return fired
+
+
+def opened_rules(event: Event, paths: list[str], table: AgentTable) -> list[RuleRef]:
+    """The rules whose installed page the agent is about to read by itself."""
+    if event.tool != "read" and not event.command.startswith("cat "):
+        return []
+    opened = []
+    for text in (*paths, event.command[:_PATH_CHARS]):
+        if ".md" not in text:  # spares compiling the pattern
+            continue
+        for skill, rule_id in re.findall(r"([^/\s]+)/(?:contracts|rules)/([^/\s]+)\.md", text):
+            ref = RuleRef.of(skill, rule_id)
+            if table.reaches_agent(ref) and f"{table.home(ref)}/{skill}/" in text:
+                opened.append(ref)
+    return opened

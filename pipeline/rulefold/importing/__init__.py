@@ -1,1 +1,0 @@
-"""A project's existing agent files become skills. No original is changed."""

@@ -1,0 +1,1 @@
+"""Reading Markdown and its frontmatter, and telling a rule's examples from its prose."""

@@ -1,0 +1,161 @@
+"""The terms in which an agent is described. Each agent's own facts are in a module of `rulefold.model.agents`.
+
+The hook imports this on every tool call, so it must import nothing slow.
+"""
+
+from __future__ import annotations
+
+from rulefold.base.records import PlainRecord
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Literal
+
+    from rulefold.model.fields import Fields
+
+    When = Literal["start", "path", "request", "never"]
+    Moment = Literal["start", "compress", "prompt", "before", "after", "stop"]
+    ToolKind = Literal["shell", "edit", "read"]
+
+SHARED_ENTRY_FILE = "AGENTS.md"
+SHARED_SKILLS = ".agents/skills"
+
+
+class Scope(PlainRecord):
+    """When an agent loads a file: at start, for matching paths, on request, or never."""
+
+    when: When
+    globs: tuple[str, ...] = ()
+    mistake: str = ""
+    """Why the agent will not do what the file's author meant."""
+
+
+class RuleFormat(PlainRecord):
+    """An agent's own kind of rule file: how `sync` writes one, and how the agent really reads one."""
+
+    folder: str
+    suffix: str
+    write_header: Callable[[Sequence[str]], str]
+    """The frontmatter for patterns from `globs.rooted`. Without any, it is for a rule that is always on."""
+    read_scope: Callable[[Fields, str], Scope]
+    """The scope that the agent gives a file, from the file's fields and its whole text."""
+    legacy_folder: str = ""
+    """Where earlier versions of the agent looked. Only `import` reads it."""
+    has_subfolders: bool = True
+    may_be_nested: bool = False
+    """Whether a subfolder of the project may have such a folder of its own."""
+    reads_imports: bool = False
+    is_always_on_without_globs: bool = False
+    needs_a_row_too: bool = False
+    """Whether these rules arrive so late that the entry file must also point to them."""
+
+
+class HookEvent(PlainRecord):
+    """An event that the client sends to its hooks."""
+
+    name: str
+    moment: Moment
+    accepts_context: bool = True
+    denial: Literal["permission", "deny", "block"] = "block"
+    """How a reply refuses: with a `permissionDecision`, or with this word as its `decision`."""
+
+
+class HookSupport(PlainRecord):
+    """How an agent runs hooks."""
+
+    file: str
+    events: tuple[HookEvent, ...]
+    tools: Mapping[str, ToolKind]
+    """The tools whose calls the hook asks for, with what each does."""
+    other_tools: Mapping[str, ToolKind] | None = None
+    """Further names under which the client reports those same calls."""
+    patch_command: str = ""
+    """A shell command that edits files by a patch."""
+    replaces_native_rules: bool = False
+    """Whether the hook delivers lazy rules in the place of native rule files, and so on a read too."""
+
+
+class McpSupport(PlainRecord):
+    """Where an agent is told of an MCP server."""
+
+    file: str
+    key: str = "mcpServers"
+
+
+class Agent(PlainRecord):
+    """All that rulefold knows of one coding agent. Paths are relative to the project."""
+
+    name: str
+    title: str
+    other_names: tuple[str, ...] = ()
+    short_name: str = ""
+    """One more name, which may also start a frontmatter key such as `<agent>_lazy`."""
+    position: int = 100
+    """Its place in every list of agents. Equal ones go by name."""
+
+    # What it reads at start.
+    entry_files: tuple[str, ...]
+    fallback_entry_file: str = ""
+    """Read only while none of `entry_files` exists."""
+    override_file: str = ""
+    """Read in the place of the entry file beside it."""
+    entry_names_setting: tuple[str, str] | None = None
+    """A JSON file, and the key in it, with which the user names further entry files."""
+    personal_file: str = ""
+    """An entry file that is one person's, and so is never imported."""
+    user_files: tuple[str, ...] = ()
+    """Relative to the user's home."""
+    nested_files: tuple[str, ...] = ()
+    """Names of files that load for work in the folder that holds them."""
+
+    # How it follows `@file` and links.
+    import_hops: int = 0
+    importing_files: tuple[str, ...] | None = None
+    """The only files whose imports it follows. None means any file."""
+    merges_linked_files: bool = False
+    """Whether a file and a symlink to it are sent once."""
+    drops_repeated_text: bool = True
+    """Whether text that it finds under two names reaches the model once."""
+
+    # Skills and native rules.
+    skill_folders: tuple[str, ...]
+    """`sync` prefers the first."""
+    lists_descriptions: bool = True
+    merges_skills_by_name: bool = False
+    rule_format: RuleFormat | None = None
+    also_reads_rules_of: tuple[str, ...] = ()
+    """Other agents, whose rule files it reads too."""
+
+    # Where `sync` writes.
+    block_files: tuple[str, ...] = ()
+    """The first of these that exists holds our block. Without any, the first entry file does."""
+    private_file: str = ""
+    """Always on, and read by no other agent."""
+    hooks: HookSupport | None = None
+    mcp: McpSupport | None = None
+
+    # Where it cuts text.
+    file_bytes: int | None = None
+    entry_bytes: int | None = None
+    """For the entry files from the root down to the working folder, all together."""
+    always_tokens: int | None = None
+
+    def skill_listing(self, name: str, description: str, folder: str) -> str:
+        """What the agent is told of a skill at start."""
+        if self.lists_descriptions:
+            return f"{name}: {description}"
+        return f"{name}: {folder}/SKILL.md"
+
+
+def for_a_comma_list(patterns: Sequence[str]) -> list[str]:
+    """Patterns for a dialect that joins them with commas, and cannot exclude.
+
+    Leaving the exclusions out makes a rule load too often, which is better than too seldom.
+    """
+    including = [pattern for pattern in patterns if not pattern.startswith("!")]
+    return list(dict.fromkeys(pattern.replace(",", "?").replace(" ", "?") for pattern in including))
+
+
+def at_any_depth(pattern: str) -> str:
+    return pattern if pattern.startswith(("**", "/")) else f"**/{pattern}"

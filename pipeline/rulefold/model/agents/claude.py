@@ -1,0 +1,101 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from rulefold.model.agent import SHARED_ENTRY_FILE, Agent, HookEvent, HookSupport, McpSupport, RuleFormat, Scope
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from rulefold.model.fields import Fields
+
+
+def _write_header(patterns: Sequence[str]) -> str:
+    # Without a slash, Claude would match the name of a file in the root at any depth.
+    anchored = dict.fromkeys(re.sub(r"^(!?)([^/]*)$", r"\1/\2", pattern) for pattern in patterns)
+    return "paths:" + "".join(f"\n  - {json.dumps(pattern, ensure_ascii=False)}" for pattern in anchored)
+
+
+def _read_scope(fields: Fields, text: str) -> Scope:
+    globs = fields.texts("paths")
+    header = text.split("\n---")[0]
+    for key in ("globs", "applyTo"):
+        if key in fields.values and not globs:
+            return Scope(when="start", mistake=f"Claude knows only `paths`, not `{key}`, so this rule is always on")
+    if "paths" not in fields.values:
+        return Scope(when="start")
+    if not text.startswith("---"):
+        return Scope(when="start", mistake="text above the opening `---` hides `paths`, so this rule is always on")
+    if re.search(r"(?m)^\s*- \*", header):
+        return Scope(when="start", mistake="an unquoted glob breaks the `paths` list, so this rule is always on")
+    if not globs or globs == ("**",):
+        return Scope(when="start", mistake="with an empty `paths`, or `**`, this rule is always on")
+    if not _is_valid_yaml(header):
+        return Scope(when="never", mistake="Claude drops a rule whose frontmatter is not valid YAML")
+
+    dead = [glob for glob in globs if glob.startswith("./") or "@(" in glob]
+    if dead:
+        live = tuple(glob for glob in globs if glob not in dead)
+        return Scope(when="path" if live else "never", globs=live, mistake=f"`{dead[0]}` never matches in Claude")
+    # Unlike git, Claude matches `folder/**` at any depth.
+    return Scope(when="path", globs=tuple(re.sub(r"^([^/!]+)/\*\*$", r"**/\1/**", glob) for glob in globs))
+
+
+def _is_valid_yaml(header: str) -> bool:
+    import yaml
+
+    try:
+        yaml.compose(re.sub(r"(?m)^(\w+): \*.*", r"\1: x", header))  # Claude repairs `key: *.ts` by itself
+    except yaml.YAMLError:
+        return False
+    return True
+
+
+AGENT = Agent(
+    name="claude",
+    title="Claude Code",
+    other_names=("claude-code",),
+    position=1,
+    entry_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    fallback_entry_file=SHARED_ENTRY_FILE,
+    personal_file="CLAUDE.local.md",
+    user_files=(".claude/CLAUDE.md",),
+    nested_files=("CLAUDE.md",),
+    import_hops=4,
+    merges_linked_files=True,
+    skill_folders=(".claude/skills",),
+    rule_format=RuleFormat(
+        folder=".claude/rules",
+        suffix=".md",
+        write_header=_write_header,
+        read_scope=_read_scope,
+        reads_imports=True,
+        is_always_on_without_globs=True,
+        needs_a_row_too=True,  # they arrive only after a first write, and do not survive compaction
+    ),
+    block_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+    private_file=".claude/CLAUDE.md",
+    hooks=HookSupport(
+        file=".claude/settings.json",
+        events=(
+            HookEvent(name="SessionStart", moment="start"),
+            HookEvent(name="UserPromptSubmit", moment="prompt"),
+            HookEvent(name="PreToolUse", moment="before", denial="permission"),
+            HookEvent(name="Stop", moment="stop", accepts_context=False),
+        ),
+        tools={
+            "Bash": "shell",
+            "Edit": "edit",
+            "Write": "edit",
+            "MultiEdit": "edit",
+            "NotebookEdit": "edit",
+            "Read": "read",
+        },
+        replaces_native_rules=True,  # the hook is sooner, and a native rule would come a second time
+    ),
+    mcp=McpSupport(file=".mcp.json"),
+)

@@ -1,0 +1,28 @@
+"""Codex CLI."""
+
+from rulefold.model.agent import SHARED_ENTRY_FILE, SHARED_SKILLS, Agent, HookEvent, HookSupport, McpSupport
+
+AGENT = Agent(
+    name="codex",
+    title="Codex",
+    position=2,
+    entry_files=(SHARED_ENTRY_FILE,),
+    override_file="AGENTS.override.md",
+    user_files=(".codex/AGENTS.md",),
+    skill_folders=(SHARED_SKILLS, ".codex/skills"),
+    lists_descriptions=False,
+    hooks=HookSupport(
+        file=".codex/hooks.json",
+        events=(
+            HookEvent(name="SessionStart", moment="start"),
+            HookEvent(name="UserPromptSubmit", moment="prompt"),
+            HookEvent(name="PreToolUse", moment="before", denial="permission"),
+            HookEvent(name="Stop", moment="stop", accepts_context=False),
+        ),
+        tools={"Bash": "shell", "Edit": "edit", "Write": "edit"},
+        other_tools={"shell": "shell", "exec_command": "shell", "apply_patch": "edit"},
+        patch_command="apply_patch",
+    ),
+    mcp=McpSupport(file=".codex/config.toml", key="mcp_servers"),
+    entry_bytes=32_768,
+)

@@ -1,0 +1,33 @@
+"""Gemini CLI."""
+
+from rulefold.model.agent import SHARED_SKILLS, Agent, HookEvent, HookSupport, McpSupport
+
+_SETTINGS = ".gemini/settings.json"
+
+AGENT = Agent(
+    name="gemini",
+    title="Gemini CLI",
+    other_names=("gemini-cli",),
+    position=3,
+    entry_files=("GEMINI.md",),
+    entry_names_setting=(_SETTINGS, "fileName"),
+    user_files=(".gemini/GEMINI.md",),
+    nested_files=("GEMINI.md",),
+    import_hops=5,
+    skill_folders=(SHARED_SKILLS, ".gemini/skills"),
+    merges_skills_by_name=True,
+    private_file=".rulefold/gemini.md",
+    hooks=HookSupport(
+        file=_SETTINGS,
+        events=(
+            HookEvent(name="SessionStart", moment="start"),
+            HookEvent(name="PreCompress", moment="compress", accepts_context=False),
+            HookEvent(name="BeforeAgent", moment="prompt", denial="deny"),
+            HookEvent(name="BeforeTool", moment="before", accepts_context=False, denial="deny"),
+            HookEvent(name="AfterTool", moment="after"),
+            HookEvent(name="AfterAgent", moment="stop", accepts_context=False),
+        ),
+        tools={"run_shell_command": "shell", "write_file": "edit", "replace": "edit", "read_file": "read"},
+    ),
+    mcp=McpSupport(file=_SETTINGS),
+)

@@ -1,0 +1,41 @@
+"""What the compiler makes of a project's sources."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from rulefold.base.diagnostics import Diagnostic
+from rulefold.model.catalog import Catalog, SkillRouting
+from rulefold.model.manifest import Manifest
+from rulefold.model.ref import RuleRef
+from rulefold.model.rule import Rule
+from rulefold.model.skill import Skill
+
+
+@dataclass(frozen=True)
+class Build:
+    """A finished build, in memory."""
+
+    skills: tuple[Skill, ...]
+    routings: tuple[SkillRouting, ...]
+    manifest: Manifest
+    files: dict[str, bytes]
+    """Every output by its path, the manifest last."""
+    diagnostics: tuple[Diagnostic, ...]
+    """Warnings and notes. Errors are raised."""
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog(self.routings)
+
+    @cached_property
+    def rules(self) -> dict[RuleRef, Rule]:
+        """Every rule with its text, in index order. `catalog.rules` has the same keys."""
+        return {rule.ref: rule for skill in self.skills for rule in skill.rules}
+
+    @property
+    def skills_with_rules(self) -> list[Skill]:
+        return [skill for skill in self.skills if skill.rules]
+
+    def tokens(self, path: str) -> int:
+        """What one file of the build costs."""
+        return self.manifest.files[path].tokens

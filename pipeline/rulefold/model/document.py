@@ -1,0 +1,68 @@
+"""A Markdown text as lines, blocks and links, with its place in the sources."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+from rulefold.base.diagnostics import Position
+
+BlockKind = Literal["heading", "paragraph", "code", "html", "table", "rule", "definition"]
+
+
+class Block(NamedTuple):
+    """A leaf of the Markdown tree. Lines count from 0 within the document, and `end` is exclusive."""
+
+    kind: BlockKind
+    start: int
+    end: int
+    text: str
+    root: int
+    """The first line of the top-level block (a list, a quote, or itself) that holds it."""
+    nested: bool = False
+    """Whether it stands inside a list or a quote."""
+    level: int = 0
+    """Of a heading."""
+    fence: str = ""
+    language: str = ""
+    unclosed: bool = False
+
+
+class Link(NamedTuple):
+    """A link's destination, and the columns of its line that the destination takes up."""
+
+    line: int
+    start: int
+    end: int
+    destination: str
+    wiki: bool = False
+
+
+@dataclass(frozen=True)
+class Document:
+    """A parsed Markdown text. Its lines are kept as written, so that pages can be cut from them."""
+
+    path: str
+    """Relative to the skill's folder. Links resolve from here."""
+    at: Position
+    lines: tuple[str, ...]
+    blocks: tuple[Block, ...]
+    links: tuple[Link, ...]
+
+    def position(self, line: int) -> Position:
+        return Position(self.at.file, self.at.line + line)
+
+
+class Role(Enum):
+    """What a block is to its rule, and so what the contract does with it."""
+
+    PROSE = auto()
+    SHORT_CODE = auto()
+    LONG_CODE = auto()
+    EXAMPLE = auto()
+    LABEL = auto()
+    REFERENCE = auto()
+    DIRECTIVE = auto()
+
+    @property
+    def in_contract(self) -> bool:
+        return self in (Role.PROSE, Role.SHORT_CODE)

@@ -1,0 +1,99 @@
+"""The table that the hook reads: every trigger, ready to match, so that it needs no parser or graph.
+
+These are plain JSON objects, which cost the hook nothing to build. `hook_formats` reads and converts them.
+"""
+
+from typing import TYPE_CHECKING, NotRequired, TypedDict
+
+from rulefold.model.delivery import GuardAction
+
+if TYPE_CHECKING:
+    from rulefold.base.matching import PathPattern
+
+
+class Item(TypedDict):
+    """A page that the hook can deliver: a rule, or a skill's index."""
+
+    page: str
+    """Its path in the build."""
+    version: str
+    """The start of the page's hash."""
+    tokens: int
+    rank: NotRequired[int]
+    """A rule's impact, where 0 is the highest. An index has none."""
+    requires: NotRequired[list[str]]
+    never: NotRequired[list[str]]
+    """The agents that load it this way, as in the next two."""
+    always: NotRequired[list[str]]
+    lazy: NotRequired[list[str]]
+
+
+class PathTrigger(TypedDict):
+    """The items that are due when a file matches."""
+
+    patterns: list["PathPattern"]
+    items: list[str]
+
+
+class IntentTrigger(TypedDict):
+    """Phrases in a prompt that call for a skill's index."""
+
+    phrases: list[str]
+    skill: str
+    rules: list[str]
+    """The rules that gave these phrases. There are none when the whole skill did."""
+
+
+class GuardTrigger(TypedDict):
+    """A rule's guard."""
+
+    rule: str
+    on: list[str]
+    """The kinds of tool that it looks at, or "prompt"."""
+    literal: str
+    pattern: str
+    action: GuardAction
+    message: str
+
+
+class RuleSet(TypedDict):
+    """What follows from the rules alone. A registry publishes this part."""
+
+    format: int
+    items: dict[str, Item]
+    """By a rule's ref, or for an index by its skill's name."""
+    paths: list[PathTrigger]
+    intents: list[IntentTrigger]
+    guards: list[GuardTrigger]
+    always: list[str]
+    """The rules that are always on for some agent."""
+
+
+class PublishedRuleSet(RuleSet):
+    """A rule set from a registry. It brings its pages along, since they may not be installed."""
+
+    workspace: str
+    version: int
+    pages: dict[str, str]
+
+
+class RegistryAddress(TypedDict):
+    """Where the hook asks for newer rules. The URL is empty when there is no registry."""
+
+    url: str
+    workspace: str
+    seconds: float
+
+
+class HookTable(RuleSet):
+    """The whole of `.rulefold/hooks.json`: a rule set, and how this project is synced."""
+
+    homes: dict[str, dict[str, str]]
+    """By agent and then by skill: the folder that the skill is installed in."""
+    denyAt: int
+    """A first write is denied for rules of this rank or a higher impact. At -1, it never is."""
+    receipt: str
+    """The receipt that the Stop gate asks for. It is empty when the gate is off."""
+    log: bool
+    command: str
+    registry: RegistryAddress

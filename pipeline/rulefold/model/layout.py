@@ -1,0 +1,41 @@
+"""Where each layer lives in a build. Paths are relative to a skill's folder, unless noted."""
+
+import posixpath
+import re
+
+MANIFEST = "manifest.json"  # beside the skills' folders
+ROUTER = "SKILL.md"
+INDEX = "RULES_INDEX.md"
+INDEXES = "index"  # the sections' own indexes, in a large skill
+ROUTING = "routing.json"
+ROUTES = "ROUTES.md"  # in an installed skill with many lazy rules
+GUIDE = "GUIDE.md"
+NOTES = "NOTES.md"
+CONTRACTS = "contracts"
+RULES = "rules"
+
+SYNC_RECORD = ".rulefold/sync.json"  # in a project
+
+_ORDER_NUMBER = re.compile(r"^(?:\d{1,3}[-_. ]+)+(?=.)")
+
+
+def in_skill(skill: str, path: str) -> str:
+    """The path in the build of one of a skill's files."""
+    return f"{skill}/{path}"
+
+
+def rule_page(layer: str, rule_id: str) -> str:
+    return f"{layer}/{rule_id}.md"
+
+
+def page_part(path: str, number: int) -> str:
+    """The file for one part of a page that is longer than clients read whole. Parts count from 1."""
+    if number == 1:
+        return path
+    return f"{path.removesuffix('.md')}.part{number}.md"
+
+
+def rule_id_of(path: str) -> str:
+    """The id that a source file gives its rule: the name, less the extension and any order number."""
+    name, _extension = posixpath.splitext(posixpath.basename(path))
+    return _ORDER_NUMBER.sub("", name)

@@ -1,0 +1,37 @@
+"""A rule as its author wrote it."""
+
+from dataclasses import dataclass
+
+from rulefold.base.impact import Impact
+from rulefold.model.delivery import Delivery, Guard
+from rulefold.model.document import Document, Role
+from rulefold.model.fields import Fields
+from rulefold.model.ref import RuleRef
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """One rule file, parsed. docs/sources.md explains the keys behind these fields."""
+
+    ref: RuleRef
+    title: str
+    impact: Impact
+    section: str
+    applies_when: str
+    requires_selected: tuple[RuleRef, ...]
+    review_with: tuple[RuleRef, ...]
+    required_on_completion: bool
+    read_in_full: bool
+    tags: tuple[str, ...]
+    paths: tuple[str, ...]
+    """The rule's own. Where it has none, `delivery.paths` has those of its skill."""
+    delivery: Delivery
+    guards: tuple[Guard, ...]
+    fields: Fields
+    body: Document
+    roles: tuple[Role, ...]
+    """One for each block of the body."""
+
+    @property
+    def id(self) -> str:
+        return self.ref.id

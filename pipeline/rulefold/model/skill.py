@@ -1,0 +1,66 @@
+"""A skill as its author wrote it: rules in sections, and the text around them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rulefold.base.impact import Impact
+from rulefold.model.catalog import Companion
+from rulefold.model.closure import closure
+from rulefold.model.delivery import Delivery
+from rulefold.model.document import Document
+from rulefold.model.fields import Fields
+from rulefold.model.rule import Rule
+
+
+@dataclass(frozen=True)
+class Section:
+    """A group of rules, as `_sections.md` describes it."""
+
+    title: str
+    prefixes: tuple[str, ...] = ()
+    """A rule whose id starts with one of these belongs here."""
+    impact: Impact | None = None
+    description: str = ""
+    notes: Document | None = None
+
+
+@dataclass(frozen=True)
+class Skill:
+    """One source folder, parsed. A skill without rules is copied through."""
+
+    name: str
+    location: str
+    """The folder as the user names it, for messages."""
+    title: str
+    description: str
+    scope: str
+    delivery: Delivery
+    companions: tuple[Companion, ...]
+    metadata: Fields
+    header: Mapping[str, Any]
+    """Keys of a hand-written SKILL.md that the router passes on, such as `license`."""
+    has_valid_header: bool
+    """Whether agents accept the SKILL.md of a skill without rules as it is."""
+    sections: tuple[Section, ...]
+    rules: tuple[Rule, ...]
+    guide: Document | None
+    """The body of a hand-written SKILL.md."""
+    introduction: Document | None
+    closing: Document | None
+    files: Mapping[str, bytes]
+    """The whole source folder, since rules may link to any file in it."""
+    inputs: frozenset[str]
+    """The paths in `files` that were compiled."""
+
+    @property
+    def background(self) -> list[Document]:
+        """The text that stands outside the rules, in order."""
+        parts = [self.introduction, *(section.notes for section in self.sections), self.closing]
+        return [part for part in parts if part]
+
+
+def reachable_skills(skills: Iterable[Skill]) -> dict[str, set[str]]:
+    """For each skill: itself, and the skills that its companions of either mode lead to, directly or not."""
+    companions = {skill.name: [companion.skill for companion in skill.companions] for skill in skills}
+    return {name: set(closure([name], lambda other: companions.get(other, ()))) for name in companions}

@@ -1,0 +1,1 @@
+"""One project: its root, its build, what spares making that build again, and its registry."""

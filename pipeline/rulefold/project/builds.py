@@ -1,0 +1,62 @@
+"""A project's build: made from its sources, or found in the cache, and written to its output folder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from rulefold.base import limits
+from rulefold.base.settings import Settings
+from rulefold.files import outputs
+from rulefold.files.cache import CacheEntry
+from rulefold.files.writer import Change, Target
+from rulefold.model.manifest import layer_sizes
+from rulefold.project.stamps import Outcome, Stamp
+
+if TYPE_CHECKING:
+    from rulefold.model.build import Build
+
+
+class Built(NamedTuple):
+    """What one `build` did."""
+
+    outcome: Outcome
+    changes: list[Change]
+
+
+def build_project(settings: Settings, force: bool = False) -> Built:
+    """Bring the output folder up to date. With `force`, generated files that were edited by hand are replaced."""
+    stamp = Stamp(settings)
+    if outcome := stamp.read():
+        return Built(outcome, [])
+    build = compile_stamped(stamp)
+    changes = outputs.update(Target(Path(settings.out)), build.files, force)
+    outcome = outcome_of(build)
+    stamp.write(outcome, build.files)
+    return Built(outcome, changes)
+
+
+def compile_project(settings: Settings) -> "Build":
+    """The build that the sources give, in memory. The output folder is not touched."""
+    return compile_stamped(Stamp(settings))
+
+
+def compile_stamped(stamp: Stamp) -> "Build":
+    """The build of a stamp's sources. It is cached, so that the next command need not compile them again."""
+    # A run with nothing changed never comes here, and a cached one never loads the compiler.
+    from rulefold.model.build import Build
+
+    entry = CacheEntry("build", stamp.settings.skills, Build)
+    if cached := entry.read(stamp.key):
+        return cached
+
+    from rulefold.compiler.compile import compile_skills
+
+    build = compile_skills(stamp.sources, stamp.settings)
+    # An entry is about twice the outputs. Encoding one that is too large to keep would only cost memory.
+    if 2 * sum(map(len, build.files.values())) <= limits.CACHE_ENTRY_BYTES:
+        entry.write(stamp.key, build)
+    return build
+
+
+def outcome_of(build: "Build") -> Outcome:
+    layers = layer_sizes(build.manifest, build.catalog)
+    return Outcome(len(build.catalog.rules), len(build.skills), len(build.files), layers, build.diagnostics)

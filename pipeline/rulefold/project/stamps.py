@@ -1,0 +1,112 @@
+"""Remember that an output folder matched its sources, so that a run with nothing changed need not compile."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from rulefold.base.diagnostics import Diagnostic, Position, failure
+from rulefold.base.settings import Settings
+from rulefold.files.cache import CacheEntry, digest
+from rulefold.files.sources import SkillFolder, read_skills
+from rulefold.model.manifest import LayerSize
+
+
+class Outcome(Struct, frozen=True):
+    """All that a command says of a build."""
+
+    rules: int
+    skills: int
+    files: int
+    layers: list[LayerSize]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+class _StoredStamp(Struct, frozen=True):
+    outcome: Outcome
+    sizes: dict[str, int]
+    """Of each output, by its path."""
+    digest: bytes
+    """Of all outputs."""
+
+
+class Stamp:
+    """The sources that some settings name, and what the cache knows of their last build."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    @cached_property
+    def sources(self) -> list[SkillFolder]:
+        """The sources, read once, so that what is compiled is what was hashed."""
+        skills, out = Path(self.settings.skills), Path(self.settings.out)
+        if skills.resolve().is_relative_to(out.resolve()):
+            message = "the output folder holds the sources; choose another"
+            raise failure("bad-folders", Position(self.settings.out), message)
+        return read_skills(skills, out)
+
+    @cached_property
+    def key(self) -> bytes:
+        """A hash of all that a build depends on: sources, settings, rulefold's code, and libraries' versions."""
+        settings = msgspec.structs.replace(self.settings, expand=self.settings.expand_level)
+        libraries = sorted(os.listdir(os.path.dirname(msgspec.__path__[0])))  # their folders' names hold the versions
+        about = [settings, sys.version, libraries, [(folder.name, folder.location) for folder in self.sources]]
+        own_code = {path: _read(entry) for path, entry in _entries_under(str(Path(__file__).parents[1]))}
+        trees = [own_code, *(folder.files for folder in self.sources)]
+        return digest([ascii(about).encode(), *map(_tree_digest, trees)])
+
+    def read(self) -> Outcome | None:
+        """The last build's outcome, provided that the output folder holds exactly what these sources gave."""
+        stored = self._entry().read(self.key)
+        if not stored:
+            return None
+        outputs = _read_outputs(self.settings.out, stored.sizes)
+        if outputs is None or _tree_digest(outputs) != stored.digest:
+            return None
+        return stored.outcome
+
+    def write(self, outcome: Outcome, files: Mapping[str, bytes]) -> None:
+        """Note that the sources give these files."""
+        sizes = {path: len(content) for path, content in files.items()}
+        self._entry().write(self.key, _StoredStamp(outcome, sizes, _tree_digest(files)))
+
+    def _entry(self) -> CacheEntry[_StoredStamp]:
+        return CacheEntry("stamp", self.settings.out, _StoredStamp)
+
+
+def _read_outputs(folder: str, sizes: Mapping[str, int]) -> dict[str, bytes] | None:
+    """The folder's files, or None at the first one that cannot be ours. So no file of the user's is opened."""
+    files = {}
+    try:
+        for path, entry in _entries_under(folder):
+            if not entry.is_file(follow_symlinks=False) or entry.stat().st_size != sizes.get(path):
+                return None
+            files[path] = _read(entry)
+    except OSError:
+        return None
+    return files
+
+
+def _entries_under(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """All but the folders, at any depth, each with its path."""
+    for entry in list(os.scandir(folder)):
+        if not entry.is_dir(follow_symlinks=False):
+            yield prefix + entry.name, entry
+        elif entry.name != "__pycache__":
+            yield from _entries_under(entry.path, f"{prefix}{entry.name}/")
+
+
+def _read(entry: os.DirEntry[str]) -> bytes:
+    with open(entry.path, "rb", buffering=0) as file:
+        return file.readall()
+
+
+def _tree_digest(tree: Mapping[str, bytes]) -> bytes:
+    parts = []
+    for path in sorted(tree):
+        parts += [path.encode(errors="surrogateescape"), tree[path]]
+    return digest(parts)

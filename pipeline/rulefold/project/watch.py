@@ -1,0 +1,66 @@
+"""Build again on every save."""
+
+import gc
+from collections.abc import Iterator
+from pathlib import Path
+
+import watchfiles
+
+from rulefold.base.diagnostics import Position, RulefoldError, failure, io_failure
+from rulefold.base.memo import Memo
+from rulefold.base.settings import Settings
+from rulefold.compiler.compile import compile_skills
+from rulefold.files import outputs
+from rulefold.files.writer import Target
+from rulefold.project.builds import Built, outcome_of
+from rulefold.project.stamps import Stamp
+
+_SETTLE_MS = 5
+_IDLE_MS = 100
+
+
+def watch(settings: Settings, force: bool) -> Iterator[Built | RulefoldError]:
+    """The result of a first build, and of one more after each change. A failure is a result like any other."""
+    if not Path(settings.skills).is_dir():
+        raise failure("no-sources", Position(settings.skills), "there is no such folder")
+    rebuilder = _Rebuilder(settings, force)
+    out = Path(settings.out).resolve()
+
+    def is_source(_change: watchfiles.Change, path: str) -> bool:
+        return not Path(path).is_relative_to(out) and not Path(path).name.startswith(".")
+
+    # The first build waits for the first time-out. By then the watcher runs, so no save during that build is missed.
+    batches = watchfiles.watch(
+        settings.skills, watch_filter=is_source, step=_SETTLE_MS, rust_timeout=_IDLE_MS, yield_on_timeout=True
+    )
+    for number, changed_files in enumerate(batches):
+        if changed_files or number == 0:
+            yield rebuilder.try_to_build()
+            gc.collect()  # while nobody waits
+
+
+class _Rebuilder:
+    """Builds the same project again and again, and reuses what did not change."""
+
+    def __init__(self, settings: Settings, force: bool) -> None:
+        self.settings = settings
+        self.force = force
+        self._memo = Memo()
+        self._written: dict[str, bytes] | None = None
+
+    def try_to_build(self) -> Built | RulefoldError:
+        try:
+            return self._build()
+        except RulefoldError as error:
+            return error
+        except OSError as error:  # an editor may remove a file for a moment while it saves
+            return io_failure(error)
+
+    def _build(self) -> Built:
+        with self._memo.for_one_build():
+            build = compile_skills(Stamp(self.settings).sources, self.settings)
+        written_before = self._written
+        self._written = None  # after a failed write, the folder is read again
+        changes = outputs.update(Target(Path(self.settings.out)), build.files, self.force, written_before)
+        self._written = build.files
+        return Built(outcome_of(build), changes)

@@ -1,1 +1,0 @@
-"""The optional team registry. Only `server` needs the `registry` extra."""

@@ -1,0 +1,1 @@
+"""The two programs that keep running: the MCP server and the team registry."""

@@ -1,0 +1,44 @@
+"""The tools over standard input and output."""
+
+from typing import Any
+
+import anyio
+import msgspec
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from rulefold.base.diagnostics import RulefoldError
+from rulefold.servers.mcp.tools import Session, schema_of, tools_for
+
+
+def serve(session: Session) -> None:
+    tools = {tool.name: tool for tool in tools_for(session)}
+
+    async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
+        listed = [
+            types.Tool(name=name, description=tool.__doc__, input_schema=schema_of(tool))
+            for name, tool in tools.items()
+        ]
+        return types.ListToolsResult(tools=listed)
+
+    async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if params.name not in tools:
+            return _result(f"There is no tool `{params.name}`.", is_error=True)
+        try:
+            call = msgspec.convert(params.arguments or {}, tools[params.name])
+            return _result(await anyio.to_thread.run_sync(call.run, session, limiter=one_at_a_time))
+        except (RulefoldError, msgspec.ValidationError, OSError) as error:
+            return _result(str(error), is_error=True)
+
+    async def run() -> None:
+        server = Server("rulefold", on_list_tools=list_tools, on_call_tool=call_tool)
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+
+    one_at_a_time = anyio.CapacityLimiter(1)  # the stemmer is not safe between threads
+    anyio.run(run)
+
+
+def _result(text: str, is_error: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)

@@ -1,0 +1,53 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from helpers import COMMAND
+
+
+def imports_of(*arguments):
+    log = subprocess.run(
+        [COMMAND[0], "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True, check=True
+    )
+    return {line.rpartition("|")[2].strip() for line in log.stderr.splitlines()}
+
+
+def test_after_a_build_little_is_loaded(project):
+    project.rule("web/a", load="lazy", paths="*.py")
+    project.run("build")
+    for command in ("build", "check-generated"):
+        assert imports_of(command).isdisjoint({"yaml", "jinja2", "toktok"})
+    assert imports_of("sync", "--agent", "claude,codex").isdisjoint({"markdown_it", "networkx"})
+    assert "toktok" not in imports_of("sync", "--check")
+
+
+def test_the_cache_goes_by_content_not_by_time(project):
+    file = project.rule("web/a", "One.")
+    project.run("build")
+    for changed in (file, project.root / "build/web/rules/a.md"):
+        before, data = changed.stat(), changed.read_bytes()
+        changed.write_bytes(data.replace(b"One", b"Two"))
+        os.utime(changed, ns=(before.st_atime_ns, before.st_mtime_ns))
+        project.run("check-generated", status=1)
+        changed.write_bytes(data)
+        project.run("check-generated")
+
+
+def test_a_damaged_missing_or_unwritable_cache_changes_no_result(project):
+    project.rule("web/a", "See [it](gone.md).")
+    project.run("build")
+
+    def results():
+        return project.json("build"), project.json("sync", "--dry-run")
+
+    expected, folder = results(), Path.home() / ".cache/rulefold"
+    entries = list(folder.iterdir())
+    assert len(entries) == 3
+    for entry in entries:
+        data = entry.read_bytes()
+        entry.write_bytes(data[:40] + data[40:].replace(b"1", b"7"))
+    assert results() == expected
+    shutil.rmtree(folder)
+    folder.write_text("in the way")
+    assert results() == expected

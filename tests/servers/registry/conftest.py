@@ -1,0 +1,134 @@
+"""Real servers on a real database: SQLite, and each server named in RULEFOLD_TEST_DATABASES."""
+
+import json
+import os
+import subprocess
+import uuid
+from base64 import b64encode
+
+import httpx
+import pytest
+import sqlalchemy as sa
+from helpers import COMMAND
+
+from rulefold.servers.registry.access import create_token
+from rulefold.servers.registry.database import open_database
+
+SERVERS = {
+    url.partition(":")[0].partition("+")[0]: url for url in os.environ.get("RULEFOLD_TEST_DATABASES", "").split()
+}
+
+
+@pytest.fixture(scope="session", params=["sqlite", *SERVERS])
+def database(request, tmp_path_factory):
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path_factory.mktemp('registry')}/registry.db"
+        return
+    name = f"rulefold_{uuid.uuid4().hex}"
+    admin = sa.create_engine(SERVERS[request.param], isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+    with admin.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+    yield admin.url.set(drivername=request.param, database=name).render_as_string(hide_password=False)
+    with admin.connect() as connection:
+        connection.exec_driver_sql(f"DROP DATABASE {name}" + " WITH (FORCE)" * (request.param == "postgresql"))
+
+
+class Server:
+    def __init__(self, database):
+        command = [*COMMAND, "registry", "serve", "--db", database, "--port", "0"]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+
+    def ready(self):
+        self.url = self.process.stdout.readline().split()[2].rstrip(";")
+        return self
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+@pytest.fixture(scope="session")
+def servers(database):
+    """Two, which start at once on an empty database."""
+    started = [Server(database), Server(database)]
+    yield [server.ready() for server in started]
+    for server in started:
+        server.kill()
+
+
+@pytest.fixture
+def spare_server(database):
+    """Starts servers that the test may kill."""
+    started = []
+    yield lambda: started.append(Server(database).ready()) or started[-1]
+    for server in started:
+        if server.process.poll() is None:
+            server.kill()
+
+
+@pytest.fixture(scope="session")
+def engine(database, servers):
+    opened = open_database(database)
+    yield opened
+    opened.dispose()
+
+
+class Team:
+    """A new workspace, with a token for each role."""
+
+    def __init__(self, engine, url):
+        self.name, self.url = f"w{uuid.uuid4().hex}", url
+        roles = ("read", "propose", "approve")
+        self.tokens = {role: create_token(engine, self.name, f"{role}-name", role, role == "propose") for role in roles}
+        self.http = httpx.Client(timeout=120, trust_env=False)
+
+    def call(self, role, method, path, body=None, status=None, url=None, headers=None, **query):
+        headers = {"Authorization": f"Bearer {self.tokens[role]}"} | (headers or {})
+        content = None if body is None else json.dumps(body)
+        reply = self.http.request(
+            method,
+            (url or self.url) + path,
+            content=content,
+            params=query,
+            headers=headers | {"Content-Type": "application/json"},
+        )
+        assert status in (None, reply.status_code), reply.text
+        return reply
+
+    def propose(self, files, base=0, role="propose", status=202, **options):
+        changes = [
+            {"path": f"skills/{path}", "base": base, "content": text and b64encode(text.encode()).decode()}
+            for path, text in files.items()
+        ]
+        return self.call(
+            role, "POST", "/proposals", {"changes": changes, "message": "A change"}, status, **options
+        ).json()
+
+    def approve(self, proposal, status=200, **options):
+        decision = {"approve": True, "reason": "Agreed"}
+        return self.call("approve", "POST", f"/proposals/{proposal['id']}/decision", decision, status, **options).json()
+
+
+@pytest.fixture
+def new_team(engine, servers):
+    teams = []
+    yield lambda: teams.append(Team(engine, servers[0].url)) or teams[-1]
+    for team in teams:
+        team.http.close()
+
+
+@pytest.fixture
+def team(new_team):
+    return new_team()
+
+
+@pytest.fixture
+def cli(project, team, monkeypatch):
+    """Runs a registry command with a role's token."""
+    project.write("rulefold.toml", f'[registry]\nurl = "{team.url}"\nworkspace = "{team.name}"\ntimeout = 20\n')
+
+    def run(role, *arguments, status=0):
+        monkeypatch.setenv("RULEFOLD_TOKEN", team.tokens[role])
+        return project.json("registry", *arguments, status=status)
+
+    return run
