@@ -3,7 +3,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from helpers import COMMAND
+from helpers import COMMAND, REPOSITORY
+
+from rulefold.base.settings import Settings
+from rulefold.project.builds import compile_project
 
 
 def imports_of(*arguments):
@@ -51,3 +54,20 @@ def test_a_damaged_missing_or_unwritable_cache_changes_no_result(project):
     shutil.rmtree(folder)
     folder.write_text("in the way")
     assert results() == expected
+
+
+def test_a_cached_build_is_the_build_that_was_compiled(project):
+    settings = Settings(skills=str(REPOSITORY / "skills"))
+    compiled = compile_project(settings)
+    cached = compile_project(settings)
+    assert cached is not compiled
+    assert any((Path.home() / ".cache/rulefold").glob("build-*"))
+    assert repr(cached.skills[0].rules) == repr(compiled.skills[0].rules)
+    assert (cached.routings, cached.manifest, cached.files) == (compiled.routings, compiled.manifest, compiled.files)
+
+
+def test_a_value_that_the_cache_cannot_hold_still_builds(project):
+    project.rule("web/a")
+    project.write("skills/web/metadata.json", {"version": 10**30})
+    project.run("build")
+    project.run("lint")
