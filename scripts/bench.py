@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,10 @@ class Result(NamedTuple):
     target: float
     at_least: bool = False
 
+    @property
+    def holds(self) -> bool:
+        return self.value >= self.target if self.at_least else self.value <= self.target
+
 
 def run(folder: Path, *commands: list[str], stdin: str = "") -> Run:
     """The commands one after the other, with `folder` as their home too."""
@@ -55,6 +60,7 @@ def run(folder: Path, *commands: list[str], stdin: str = "") -> Run:
 
 
 def side_by_side(times: int, *trials: Callable[[], Run]) -> list[Run]:
+    """The medians of each trial, over rounds in which the trials take turns."""
     rounds = [[trial() for trial in trials] for _ in range(times)]
     return [Run(*map(statistics.median, zip(*runs, strict=True))) for runs in zip(*rounds, strict=True)]
 
@@ -92,7 +98,7 @@ def peer(root: Path) -> Iterator[Result]:
             fields = dict(line.split(": ", 1) for line in header.splitlines())
             header = f'targets: ["*"]\ndescription: {fields["appliesWhen"]}\nglobs: {fields["paths"]}\n'
             (folder / ".rulesync/rules" / file.name).write_text(f"---\n{header}---\n{body}")
-        own, other = side_by_side(5, lambda f=folder: cold(f, *ours), lambda f=folder: cold(f, theirs))
+        own, other = side_by_side(5, partial(cold, folder, *ours), partial(cold, folder, theirs))
         detail = f"{own.cpu:.2f} / {other.cpu:.2f} s; by the clock, {own.wall:.2f} / {other.wall:.2f} s"
         yield Result(f"cold build + sync / rulesync, {rules:,} rules, CPU", detail, own.cpu / other.cpu, target)
 
@@ -101,7 +107,7 @@ def unchanged(root: Path) -> Iterator[Result]:
     folder = project(root, 85)
     run(folder, [RULEFOLD, "build"])
     for name in ("build", "check-generated"):
-        own, bare = side_by_side(21, lambda n=name: run(folder, [RULEFOLD, n]), lambda: run(folder, BARE))
+        own, bare = side_by_side(21, partial(run, folder, [RULEFOLD, name]), partial(run, folder, BARE))
         yield Result(
             f"unchanged {name} / bare Python, 85 rules", _milliseconds(own.wall, bare.wall), own.wall / bare.wall, 8
         )
@@ -132,7 +138,7 @@ def watch(root: Path) -> Iterator[Result]:
 
 def scale(root: Path) -> Iterator[Result]:
     folders = project(root, 10_000), project(root, 1000)
-    large, small = side_by_side(3, *(lambda f=folder: cold(f, [RULEFOLD, "build"]) for folder in folders))
+    large, small = side_by_side(3, *(partial(cold, folder, [RULEFOLD, "build"]) for folder in folders))
     yield Result(
         "cold build, 10,000 / 1,000 rules", f"{large.wall:.1f} / {small.wall:.1f} s", large.wall / small.wall, 11
     )
@@ -177,7 +183,7 @@ def registry(root: Path) -> Iterator[Result]:
         f"{own:,.0f} / {empty:,.0f} a second",
         own / empty,
         1 / 3,
-        True,
+        at_least=True,
     )
 
 
@@ -185,18 +191,21 @@ def _milliseconds(own: float, other: float) -> str:
     return f"{own * 1000:.0f} / {other * 1000:.0f} ms"
 
 
+def show(result: Result) -> None:
+    bound = f"{'at least' if result.at_least else 'at most'} {result.target:.3g}"
+    verdict = "ok" if result.holds else "MISSED"
+    print(f"{result.name:60} {result.value:7.2f}  {bound:14} {verdict:6} {result.detail}", flush=True)
+
+
 def main() -> None:
-    parts, missed = {part.__name__: part for part in (peer, unchanged, watch, scale, hook, registry)}, False
+    parts = {part.__name__: part for part in (peer, unchanged, watch, scale, hook, registry)}
+    results = []
     with tempfile.TemporaryDirectory() as root:
-        for result in (result for name in sys.argv[1:] or parts for result in parts[name](Path(root))):
-            holds = result.value >= result.target if result.at_least else result.value <= result.target
-            bound = f"{'at least' if result.at_least else 'at most'} {result.target:.3g}"
-            print(
-                f"{result.name:60} {result.value:7.2f}  {bound:14} {'ok' if holds else 'MISSED':6} {result.detail}",
-                flush=True,
-            )
-            missed = missed or not holds
-    sys.exit(missed)
+        for name in sys.argv[1:] or parts:
+            for result in parts[name](Path(root)):
+                show(result)
+                results.append(result)
+    sys.exit(0 if all(result.holds for result in results) else 1)
 
 
 if __name__ == "__main__":

@@ -115,41 +115,53 @@ TARGETS: dict[str, tuple[list[str], Callable[[str], object]]] = {
 
 
 def mutated(text: str) -> str:
+    """The text after a few random edits. Each puts a piece of syntax, nothing, or a copy in the place of some text."""
     for _ in range(random.choice([1, 1, 2, 4, 8])):
-        lines = [0, *(index + 1 for index, char in enumerate(text) if char == "\n")]
-        at = random.choice([random.randrange(len(text) + 1), random.choice(lines)])
-        other = random.choice(lines)
-        new = random.choice(
-            [random.choice(PIECES), random.choice(PIECES), "", text[other : other + random.randrange(80)]]
-        )
-        text = text[:at] + new + text[at + random.choice([0, 0, 1, 5, 30]) :]
+        line_starts = [0, *(index + 1 for index, char in enumerate(text) if char == "\n")]
+        start = random.choice([random.randrange(len(text) + 1), random.choice(line_starts)])
+        end = start + random.choice([0, 0, 1, 5, 30])
+        copied_from = random.choice(line_starts)
+        copy = text[copied_from : copied_from + random.randrange(80)]
+        text = text[:start] + random.choice([random.choice(PIECES), random.choice(PIECES), "", copy]) + text[end:]
     return text
 
 
+def fuzz(name: str, seconds: float) -> bool:
+    """Run one target, and print each place where it fails once. True when it never fails."""
+    seeds, target = TARGETS[name]
+    deadline = time.monotonic() + seconds
+    faults = set()
+    runs = 0
+    while time.monotonic() < deadline:
+        text = mutated(random.choice(seeds))
+        runs += 1
+        try:
+            with suppress(RulefoldError):
+                target(text)
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{frame.filename}:{frame.lineno}"
+            if place not in faults:
+                faults.add(place)
+                print(f"{name} at {place}: {error!r}\n  {shrunk(text, target)!r}", flush=True)
+    print(f"{name}: {runs:,} inputs", flush=True)
+    return not faults
+
+
 def main() -> None:
-    seconds, faults = float(sys.argv[1]) if sys.argv[1:] else 120, set()
-    for name in sys.argv[2:] or TARGETS:
-        (seeds, target), end, runs = TARGETS[name], time.monotonic() + seconds, 0
-        while time.monotonic() < end:
-            text, runs = mutated(random.choice(seeds)), runs + 1
-            try:
-                with suppress(RulefoldError):
-                    target(text)
-            except Exception as error:
-                place = traceback.extract_tb(error.__traceback__)[-1]
-                if (fault := (name, place.filename, place.lineno)) not in faults:
-                    faults.add(fault)
-                    print(f"{fault}: {error!r}\n  {shrunk(text, target)!r}", flush=True)
-        print(f"{name}: {runs:,} inputs", flush=True)
-    sys.exit(bool(faults))
+    seconds = float(sys.argv[1]) if sys.argv[1:] else 120
+    passed = [fuzz(name, seconds) for name in sys.argv[2:] or TARGETS]
+    sys.exit(0 if all(passed) else 1)
 
 
 def shrunk(text: str, target: Callable[[str], object]) -> str:
+    """A shorter text on which the target still fails."""
     for size in (256, 64, 16, 4, 1, 1):
         for start in range(len(text), -size, -size):
+            shorter = text[: max(start, 0)] + text[start + size :]
             try:
                 with suppress(RulefoldError):
-                    target(shorter := text[: max(start, 0)] + text[start + size :])
+                    target(shorter)
             except Exception:
                 text = shorter
     return text
