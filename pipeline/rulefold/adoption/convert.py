@@ -1,133 +1,117 @@
-"""Originals as rule files, with identical copies merged."""
+"""Turn a project's originals into the files of a skill, with identical copies merged."""
 
-import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from rulefold.adoption.originals import Original
-from rulefold.base.diagnostics import Position
+from rulefold.adoption.pieces import OriginalPiece, pieces_of
+from rulefold.adoption.recovered import RecoveredSkill
 from rulefold.base.formats import dump_json
 from rulefold.base.text import one_line
-from rulefold.compiler.split.ids import Ids, order_prefix
-from rulefold.markdown.blocks import parse_document
-from rulefold.markdown.embedding import whole
-from rulefold.markdown.frontmatter import split_frontmatter, with_frontmatter
-from rulefold.markdown.titles import heading_title
-from rulefold.model.document import Block, Document
-from rulefold.model.layout import rule_id_of
+from rulefold.compiler.split.ids import Ids, rule_file_name
+from rulefold.markdown.frontmatter import with_frontmatter
+from rulefold.model.ref import RuleRef
 
-_OPENING_CHARS = 1_000  # a longer text under the title is a topic of its own
-_TOPIC_CHARS = 4_000  # a longer topic is cut again at its subheadings
-
-
-@dataclass
-class _Draft:
-    name: str
-    title: str
-    body: str
-    section: str
-    is_general: bool
-    """An entry file's opening has no topic by which an agent could select it."""
-    copies: list[Original] = field(default_factory=list)
-
-    def fields(self, on_demand: bool) -> dict[str, Any]:
-        """Copies with different scopes get the widest."""
-        is_always_on = any(copy.is_always_on for copy in self.copies)
-        paths = [*dict.fromkeys(glob for copy in self.copies for glob in copy.paths)]
-        is_freed = on_demand and is_always_on and not self.is_general
-        values = {
-            "title": self.title,
-            "section": self.section * is_freed,
-            "appliesWhen": next(filter(None, (copy.description for copy in self.copies)), ""),
-            "paths": paths,
-            "load": "" if is_freed else "always" if is_always_on else "lazy" if paths else "",
-            "readInFull": not is_freed,
-            "importedFrom": [*dict.fromkeys(copy.path for copy in self.copies)],
-        }
-        return {key: value for key, value in values.items() if value}
+_METADATA = {"title": "Project rules", "description": "This project's own rules. Use for any work in this project."}
+_HEADING_MARKS = re.compile(r"(?m)^#+[^\S\n]")
 
 
 @dataclass(frozen=True)
 class Conversion:
+    """The sources that an import is about to write."""
+
     files: dict[str, bytes]
     """By path in the folder of skills."""
     rules: int
     merged: int
 
 
-def convert(
-    originals: Sequence[Original], installed: Mapping[str, Mapping[str, bytes]], skill: str, on_demand: bool
-) -> Conversion:
-    files = {f"{name}/{path}": data for name, held in installed.items() for path, data in held.items()}
-    recovered = {path: data for path, data in files.items() if re.match(r"[^/]+/rules/\d", path)}
-    refs = {f"{path.partition('/')[0]}/{rule_id_of(path)}" for path in recovered}
-    known = {_key(split_frontmatter(data.decode(), Position(path))[1]) for path, data in recovered.items()}
+@dataclass
+class _NewRule:
+    """A piece of text, and every original that holds it."""
 
-    drafts: dict[str, _Draft] = {}
+    piece: OriginalPiece
+    originals: list[Original] = field(default_factory=list)
+
+    def fields(self, on_demand: bool) -> dict[str, Any]:
+        """Its frontmatter. Copies with different scopes get the widest."""
+        is_always_on = any(original.is_always_on for original in self.originals)
+        paths = list(dict.fromkeys(glob for original in self.originals for glob in original.paths))
+        descriptions = [original.description for original in self.originals if original.description]
+        goes_to_the_index = on_demand and is_always_on and not self.piece.is_general
+
+        values: dict[str, Any] = {}
+        if self.piece.title:
+            values["title"] = self.piece.title
+        if goes_to_the_index and self.piece.section:
+            values["section"] = self.piece.section
+        if descriptions:
+            values["appliesWhen"] = descriptions[0]
+        if paths:
+            values["paths"] = paths
+        if not goes_to_the_index:
+            if is_always_on:
+                values["load"] = "always"
+            elif paths:
+                values["load"] = "lazy"
+            values["readInFull"] = True  # agents go on seeing its examples
+        values["importedFrom"] = list(dict.fromkeys(original.path for original in self.originals))
+        return values
+
+
+def convert(
+    originals: Sequence[Original], recovered: Mapping[str, RecoveredSkill], skill: str, on_demand: bool
+) -> Conversion:
+    """The recovered skills as they are, and the rest of the originals' text as new rules of `skill`."""
+    files = {f"{name}/{path}": data for name, found in recovered.items() for path, data in found.files.items()}
+    recovered_rules = {RuleRef.of(name, rule.id): rule for name, found in recovered.items() for rule in found.rules}
+    recovered_texts = {_comparable(rule.body) for rule in recovered_rules.values()}
+
+    new_rules: dict[str, _NewRule] = {}
     merged = 0
     for original in originals:
-        if original.generated_from in refs or (
-            original.generated_from and installed and "/" not in original.generated_from
-        ):
-            continue  # a projection of what was recovered
-        for draft in _drafts(original):
-            key = _key(draft.body) or draft.title
-            merged += key in known or key in drafts
-            if key not in known:
-                drafts.setdefault(key, draft).copies.append(original)
+        if _was_made_from(recovered_rules, original):
+            continue
+        for piece in pieces_of(original):
+            text = _comparable(piece.body) or piece.title
+            if text in recovered_texts or text in new_rules:
+                merged += 1
+            if text not in recovered_texts:
+                new_rules.setdefault(text, _NewRule(piece)).originals.append(original)
 
+    taken_ids = sorted(ref.id for ref in recovered_rules if ref.skill == skill)
+    for name, data in _rule_files(new_rules.values(), taken_ids, on_demand).items():
+        files[f"{skill}/rules/{name}"] = data
+    if new_rules and skill not in recovered:
+        files[f"{skill}/metadata.json"] = dump_json(_METADATA)
+    return Conversion(files, len(recovered_rules) + len(new_rules), merged)
+
+
+def _was_made_from(rules: Collection[RuleRef], original: Original) -> bool:
+    """Whether `sync` wrote this file from these rules, so that it says nothing new."""
+    if not original.generated_from:
+        return False
+    ref = RuleRef.parse(original.generated_from)
+    if ref is None:  # it was made from no one rule, but from the skills as a whole
+        return bool(rules)
+    return ref in rules
+
+
+def _comparable(body: str) -> str:
+    """A text without what copies differ in: their wrapping, and the level of their headings."""
+    return one_line(_HEADING_MARKS.sub("# ", body))
+
+
+def _rule_files(rules: Collection[_NewRule], taken_ids: Sequence[str], on_demand: bool) -> dict[str, bytes]:
+    """The new rules by file name. They are numbered after those that the skill has already."""
     ids = Ids()
-    own = [ref.partition("/")[2] for ref in sorted(refs) if ref.startswith(f"{skill}/")]
-    for taken in own:
-        ids.take(taken, "", is_exact=True)
-    for number, draft in enumerate(drafts.values(), len(own) + 1):
-        order = order_prefix(number, len(own) + len(drafts))
-        text = with_frontmatter(draft.fields(on_demand), f"{draft.body}\n")
-        files[f"{skill}/rules/{order}-{ids.take(draft.name, '')}.md"] = text.encode()
-    if drafts and skill not in installed:
-        about = {"title": "Project rules", "description": "This project's own rules. Use for any work in this project."}
-        files[f"{skill}/metadata.json"] = dump_json(about)
-    return Conversion(files, len(recovered) + len(drafts), merged)
-
-
-def _key(body: str) -> str:
-    """Copies differ in wrapping, and in the level of their headings."""
-    return one_line(re.sub(r"(?m)^#+ ", "# ", body))
-
-
-def _drafts(original: Original) -> Iterator[_Draft]:
-    document = parse_document(original.body, original.path, original.at)
-    headings = {block.start: block for block in document.blocks if block.kind == "heading" and not block.nested}
-    # A comment above the first heading is no topic.
-    opening = next((block.start for block in document.blocks if not block.text.lstrip().startswith("<!--")), 0)
-    cuts = _cuts(document, list(headings.values()), len(document.lines)) if original.is_entry else ()
-    starts = sorted({opening, *cuts})
-    stem = re.sub(r"(?i)(?:\.instructions)?\.(?:md|mdc|txt)$", "", posixpath.basename(original.path)).strip(".")
-    above: list[Block] = []
-    for start, end in zip(starts, [*starts[1:], len(document.lines)], strict=True):
-        heading, following = headings.get(start), headings.get(end)
-        # A heading with a link stays in the text, since a title cannot hold one.
-        taken = heading.end if heading and "](" not in heading.text else start
-        body = whole([*document.lines[: start if start == opening else 0], *document.lines[taken:end]])
-        title = (heading and heading_title(heading.text)) or re.sub("[-_]+", " ", stem).capitalize()
-        is_parent = bool(heading and following and following.level > heading.level)
-        is_opening = original.is_entry and start == opening and (is_parent or not heading)
-        above = [block for block in above if heading and block.level < heading.level]
-        above += [heading] if heading and is_parent and not is_opening else []
-        if body or (heading and len(starts) > 1 and not is_parent):
-            section = heading_title(above[0].text) if above else ""
-            is_general = is_opening and (not heading or len(body) <= _OPENING_CHARS)
-            yield _Draft(title if original.is_entry else stem, title, body, section, is_general)
-
-
-def _cuts(document: Document, headings: Sequence[Block], end: int) -> Iterator[int]:
-    """At the highest level that has several headings; and below that, in a long topic."""
-    levels = sorted({block.level for block in headings})
-    level = next((level for level in levels if sum(block.level <= level for block in headings) > 1), 0)
-    tops = [block for block in headings if block.level <= level]
-    for top, stop in zip(tops, [*(block.start for block in tops[1:]), end], strict=False):
-        yield top.start
-        if sum(map(len, document.lines[top.start : stop])) > _TOPIC_CHARS:
-            yield from _cuts(document, [block for block in headings if top.start < block.start < stop], stop)
+    for rule_id in taken_ids:
+        ids.take(rule_id, is_exact=True)
+    total = len(taken_ids) + len(rules)
+    files = {}
+    for number, rule in enumerate(rules, len(taken_ids) + 1):
+        name = rule_file_name(ids.take(rule.piece.name), number, total)
+        files[name] = with_frontmatter(rule.fields(on_demand), f"{rule.piece.body}\n").encode()
+    return files

@@ -1,37 +1,34 @@
 """Find a project's hand-written agent files, and read each with the scope that its author meant."""
 
 import posixpath
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from rulefold.adoption.scope import meant_scope, with_lower_case_keys
 from rulefold.agents.generated_mark import generated_from, generated_mark
 from rulefold.base.diagnostics import Position, Report
-from rulefold.base.globs import rooted, subtree
-from rulefold.compiler.parse import delivery
+from rulefold.base.globs import subtree
 from rulefold.files.marked_blocks import find_block
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import is_markdown
 from rulefold.markdown.frontmatter import split_frontmatter
 from rulefold.markdown.mentions import mentioned_files
+from rulefold.model import layout
 from rulefold.model.agent import RuleFormat
 from rulefold.model.agents import AGENTS
-from rulefold.model.fields import Fields
 
-_PERSONAL = {agent.personal_file for agent in AGENTS.values()}
-_ENTRY_FILES = (
-    *dict.fromkeys(path for agent in AGENTS.values() for path in agent.entry_files),
-    *filter(None, (agent.override_file for agent in AGENTS.values())),
-)
-_FORMATS = [agent.rule_format for agent in AGENTS.values() if agent.rule_format]
-_RULE_FOLDERS = {form.folder: form for form in _FORMATS} | {
-    form.legacy_folder: form for form in _FORMATS if form.legacy_folder
-}
+_PERSONAL_FILES = {agent.personal_file for agent in AGENTS.values() if agent.personal_file}
+_RULE_FORMATS = [agent.rule_format for agent in AGENTS.values() if agent.rule_format]
+_MOST_HOPS = max(agent.import_hops for agent in AGENTS.values())
+_PLAIN_TEXT_ENDINGS = (".txt", "rules")  # many tools name their file `.<tool>rules`
 
 
 @dataclass(frozen=True)
 class Original:
+    """One file that an agent reads its instructions from."""
+
     path: str
     at: Position
+    """Where the body starts."""
     body: str
     is_always_on: bool = False
     paths: tuple[str, ...] = ()
@@ -39,90 +36,135 @@ class Original:
     is_entry: bool = False
     """An entry file holds many topics; a native rule file is one."""
     generated_from: str = ""
+    """For a file that `sync` wrote: the rule or the skill that it came from."""
 
 
-class Finder:
-    def __init__(self, project: ProjectFiles, report: Report) -> None:
-        self.project, self.report = project, report
-        self.found: dict[str, Original] = {}
-        """By real path, so that a linked file is read once."""
-        for path in _ENTRY_FILES:
-            if path not in _PERSONAL:
-                self._add_entry(path, (), hops=0)
-            elif project.read(path):
-                report.note("not-imported", project.at(path), "this file is personal, and was left out")
-        for folder, name in _RULE_FOLDERS.items():
-            self._add_rules(folder, name, "")
-        for path in project.nested:
-            if form := next((form for form in _FORMATS if path.endswith(f"/{form.folder}")), None):
-                self._add_rules(path, form, path.removesuffix(f"/{form.folder}"))
-            elif project.read(f"{posixpath.dirname(path)}/SKILL.md") is None:  # beside one, it is a skill's handbook
-                self._add_entry(path, (subtree(posixpath.dirname(path)),), hops=0)
+def find_originals(project: ProjectFiles, report: Report) -> list[Original]:
+    """The entry files with what they import, then the native rules, then both kinds in subfolders.
 
-    def _add_entry(self, path: str, paths: tuple[str, ...], hops: int) -> None:
-        if (real := self.project.real(path) or path) in self.found or (data := self.project.read(path)) is None:
+    This order becomes that of the rules.
+    """
+    collector = _OriginalsCollector(project, report)
+    for path in _entry_files():
+        if path not in _PERSONAL_FILES:
+            collector.add_entry(path)
+        elif project.read(path):
+            report.note("not-imported", project.at(path), "this file is personal, and was left out")
+
+    for folder, rule_format in _rule_folders().items():
+        collector.add_rules(folder, rule_format)
+
+    for path in project.nested:
+        folder = posixpath.dirname(path)
+        if nested_format := _nested_rule_format(path):
+            collector.add_rules(path, nested_format, subfolder=path.removesuffix(f"/{nested_format.folder}"))
+        elif project.read(f"{folder}/{layout.ROUTER}") is None:  # beside a router, it is a skill's handbook
+            collector.add_entry(path, globs=(subtree(folder),))
+    return list(collector.found.values())
+
+
+def _entry_files() -> list[str]:
+    usual = [path for agent in AGENTS.values() for path in agent.entry_files]
+    overriding = [agent.override_file for agent in AGENTS.values() if agent.override_file]
+    return list(dict.fromkeys([*usual, *overriding]))
+
+
+def _rule_folders() -> dict[str, RuleFormat]:
+    """The folders of native rules in the root. The formats that have a legacy folder come last, and then those."""
+    with_one_folder = [rule_format for rule_format in _RULE_FORMATS if not rule_format.legacy_folder]
+    with_legacy = [rule_format for rule_format in _RULE_FORMATS if rule_format.legacy_folder]
+    folders = {rule_format.folder: rule_format for rule_format in (*with_one_folder, *with_legacy)}
+    return folders | {rule_format.legacy_folder: rule_format for rule_format in with_legacy}
+
+
+def _nested_rule_format(path: str) -> RuleFormat | None:
+    """The format of the rules in a folder below the root. None when the path is no such folder."""
+    for rule_format in _RULE_FORMATS:
+        if rule_format.may_be_nested and path.endswith(f"/{rule_format.folder}"):
+            return rule_format
+    return None
+
+
+@dataclass(frozen=True)
+class _OriginalsCollector:
+    """Reads originals, and the documents that they import, each once."""
+
+    project: ProjectFiles
+    report: Report
+    found: dict[str, Original] = field(default_factory=dict)
+    """By real path, so that a file and a symlink to it are one."""
+
+    def add_entry(self, path: str, globs: tuple[str, ...] = (), hops: int = 0) -> None:
+        """Add an entry file, or a document that is `hops` imports away from one. Without globs it is always on."""
+        real = self.project.real(path)
+        if real is None or real in self.found:
+            return
+        data = self.project.read(path)
+        if data is None:
             return
         with self.report.collecting():
-            parts = find_block(data, self.project.at(path))
-            text = self.project.with_pending({real: parts.without_block()}).text(path) or ""
+            users_part = find_block(data, self.project.at(path)).without_block()
+            text = self.project.with_pending({real: users_part}).text(path) or ""
             fields, body, at = split_frontmatter(text, self.project.at(path))
-            self.found[real] = Original(path, at, body)  # holds its place, and ends a cycle
-            body = self._with_imports_taken(path, at, body, paths, hops)
-            description = fields.text("description")
-            self.found[real] = Original(path, at, body, not paths, paths, description, is_entry=True)
+            self.found[real] = Original(path, at, body)  # holds its place before its imports, and ends a cycle
+            self.found[real] = Original(
+                path,
+                at,
+                body=self._follow_imports(path, at, body, globs, hops),
+                is_always_on=not globs,
+                paths=globs,
+                description=fields.text("description"),
+                is_entry=True,
+            )
 
-    def _with_imports_taken(self, path: str, at: Position, body: str, paths: tuple[str, ...], hops: int) -> str:
-        """An imported file becomes rules of its own, so a line that only imports it goes."""
+    def add_rules(self, folder: str, rule_format: RuleFormat, subfolder: str = "") -> None:
+        """Add the native rules in a folder. With a `subfolder`, they apply only to the files below that."""
+        for path in self.project.files_under(folder):
+            if not is_markdown(path):
+                continue
+            real = self.project.real(path)
+            if real is None:
+                self.report.warning("not-imported", self.project.at(path), "this links to a file outside the project")
+            elif real not in self.found:
+                with self.report.collecting():
+                    self.found[real] = self._read_rule(path, rule_format, subfolder)
+
+    def _read_rule(self, path: str, rule_format: RuleFormat, subfolder: str) -> Original:
+        written, body, at = split_frontmatter(self.project.text(path) or "", self.project.at(path))
+        fields = with_lower_case_keys(written)
+        scope = meant_scope(fields, rule_format, subfolder)
+        source = generated_from(body)
+        if rule_format.reads_imports:
+            globs_of_imports = () if scope.is_always_on else scope.globs
+            body = self._follow_imports(path, at, body, globs_of_imports, hops=0)
+        if source:
+            body = body.replace(generated_mark(source), "")
+        return Original(
+            path,
+            at,
+            body,
+            is_always_on=scope.is_always_on,
+            paths=scope.globs,
+            description=fields.text("description"),
+            generated_from=source,
+        )
+
+    def _follow_imports(self, path: str, at: Position, body: str, globs: tuple[str, ...], hops: int) -> str:
+        """Add the documents that a body imports with `@file`, and return it without the lines that do only that."""
         lines = body.split("\n")
-        for mention, file in list(mentioned_files(body, path)):
+        for mention, file in mentioned_files(body, path):
             where = Position(at.file, at.line + mention.line)
-            is_text = is_markdown(file) or file.endswith((".txt", "rules"))
-            if (
-                is_text
-                and hops < max(agent.import_hops for agent in AGENTS.values())
-                and self.project.read(file) is not None
-            ):
-                self._add_entry(file, paths, hops + 1)
+            is_document = is_markdown(file) or file.endswith(_PLAIN_TEXT_ENDINGS)
+            if not is_document:
+                if self.project.read(file) is not None:  # or else it is no file at all, as in `@team`
+                    self._warn_of_import(mention.name, where, "is not a document")
+            elif hops >= _MOST_HOPS or self.project.read(file) is None:
+                self._warn_of_import(mention.name, where, "is missing, too deep or outside the project")
+            else:
+                self.add_entry(file, globs, hops + 1)
                 if lines[mention.line].strip(" -*") == f"@{mention.name}":
                     lines[mention.line] = ""
-            elif is_text or self.project.read(file) is not None:
-                problem = "is missing, too deep or outside the project" if is_text else "is not a document"
-                self.report.warning("not-imported", where, f"`@{mention.name}` {problem}; only its name was kept")
         return "\n".join(lines)
 
-    def _add_rules(self, folder: str, form: RuleFormat, below: str) -> None:
-        for path in filter(is_markdown, self.project.files_under(folder)):
-            with self.report.collecting():
-                if (real := self.project.real(path)) is None:
-                    self.report.warning(
-                        "not-imported", self.project.at(path), "this links to a file outside the project"
-                    )
-                elif real not in self.found:
-                    self.found[real] = self._rule(path, form, below)
-
-    def _rule(self, path: str, form: RuleFormat, below: str) -> Original:
-        fields, body, at = split_frontmatter(self.project.text(path) or "", self.project.at(path))
-        lowered = Fields(fields.at, {key.lower(): value for key, value in fields.values.items()}, fields.lines)
-        globs = tuple(glob for key in ("paths", "globs", "applyto") for glob in lowered.texts(key))
-        delivery.parse_delivery(Fields(fields.at, {"paths": list(globs)}))  # a bad glob is reported at its own file
-        trigger = lowered.text("trigger").lower()
-        is_always_on = (
-            lowered.flag("alwaysapply") or trigger == "always_on" or (form.is_always_on_without_globs and not globs)
-        )
-        if trigger in ("manual", "model_decision") or any("__never__" in glob for glob in globs):
-            globs = ()
-        if below:
-            globs, is_always_on = tuple(_below(below, () if is_always_on else globs, is_always_on)), False
-        mark = generated_from(body)
-        if form.reads_imports:
-            body = self._with_imports_taken(path, at, body, () if is_always_on else globs, 0)
-        body = body.replace(generated_mark(mark), "") if mark else body
-        description = lowered.text("description")
-        return Original(path, at, body, is_always_on, globs, description, generated_from=mark)
-
-
-def _below(folder: str, globs: tuple[str, ...], is_whole: bool) -> Iterator[str]:
-    prefix = subtree(folder).removesuffix("**/*")
-    yield from [subtree(folder)] * is_whole
-    for one in (one for glob in globs for one in rooted(glob)):
-        yield f"!{prefix}{one[1:]}" if one.startswith("!") else prefix + one
+    def _warn_of_import(self, name: str, at: Position, problem: str) -> None:
+        self.report.warning("not-imported", at, f"`@{name}` {problem}; only its name was kept")

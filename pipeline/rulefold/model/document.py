@@ -1,5 +1,6 @@
 """A Markdown text as lines, blocks and links, with its place in the sources."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, NamedTuple
@@ -50,6 +51,18 @@ class Document:
 
     def position(self, line: int) -> Position:
         return Position(self.at.file, self.at.line + line)
+
+    def relinked(self, replacement: Callable[[Link], str | None]) -> tuple[str, ...]:
+        """The lines, with `replacement(link)` in the columns of each link. Where that is None, the link stays."""
+        if not self.links:
+            return self.lines
+        lines = list(self.lines)
+        for link in reversed(self.links):  # from the end, so that the columns of the other links stay true
+            text = replacement(link)
+            if text is not None:
+                line = lines[link.line]
+                lines[link.line] = line[: link.start] + text + line[link.end :]
+        return tuple(lines)
 
 
 class Role(Enum):

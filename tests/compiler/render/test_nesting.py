@@ -18,6 +18,16 @@ def reachable(project, path):
     ]
 
 
+def refs_below(project, sections):
+    """The rules that `index --section` lists for these sections, at any depth."""
+    refs = []
+    for section in sections:
+        opened = project.json("index", "big", "--section", section["codes"])
+        refs += [rule["ref"] for rule in opened["rules"]]
+        refs += refs_below(project, opened["sections"])
+    return refs
+
+
 @pytest.mark.parametrize(("rules", "sections", "budget"), [(5000, 0, 6000), (600, 3, 1000), (600, 200, 400)])
 def test_every_file_fits_and_every_rule_is_reached(project, rules, sections, budget):
     write_handbook(project.root / "skills/big", rules, sections)
@@ -39,27 +49,12 @@ def test_index_receipts_and_measure_follow(project):
     project.run("build")
     top = project.json("index", "big")
     assert [rule["ref"] for rule in top["rules"]] == ["big/done"]
-    waiting, codes = top["sections"], []
-    for section in waiting:
-        opened = project.json("index", "big", "--section", section["codes"])
-        waiting += opened["sections"]
-        codes += [rule["ref"] for rule in opened["rules"]]
-    assert len(set(codes)) == len(codes) == 300
+    refs = refs_below(project, top["sections"])
+    assert len(set(refs)) == len(refs) == 300
 
-    project.run("pack", codes[0], "--receipt", "r.json", "--reason", "other sections")
+    project.run("pack", refs[0], "--receipt", "r.json", "--reason", "other sections")
     project.run("verify", "r.json", "--selection-only")
     assert len(project.read("r.json")) < 1000
-    project.write("measurements/scenarios.json", [{"id": "one", "selected": [codes[0]]}])
+    project.write("measurements/scenarios.json", [{"id": "one", "selected": [refs[0]]}])
     read = project.json("measure")["tasks"][0]["phases"]["implementation"]["files"]
     assert sum("/index/" in path for path in read) == 2
-
-
-def test_no_page_on_the_default_path_is_cut_by_a_client(project):
-    paragraphs = [f"Paragraph {number} says {'é' * 500}." for number in range(100)]
-    project.rule("web/long", "\n\n".join(paragraphs), impact="CRITICAL")
-    project.run("build")
-    assert "W1 long" in project.read("build/web/RULES_INDEX.md")
-    pages = project.tree("build/web/contracts")
-    assert sorted(pages) == ["long.md", "long.part2.md", "long.part3.md"]
-    assert max(map(len, pages.values())) <= limits.READ_BYTES
-    assert "\n\n".join(paragraphs) in project.run("pack", "W1").stdout

@@ -1,3 +1,5 @@
+"""`rulefold init`: start a handbook project."""
+
 from pathlib import Path
 
 import click
@@ -11,11 +13,12 @@ from rulefold.cli.paths import PATH
 @reporting()
 def command(folder: Path, output: str) -> None:
     """Start a small handbook project. No file is overwritten."""
-    from rulefold.files.sources import read_tree
-    from rulefold.files.writer import create_files
+    from rulefold.adoption.starting import start_project
 
-    files = read_tree(Path(__file__).parents[2] / "adoption/starter")
-    create_files(folder, files)
-    listing = "".join(f"  {(folder / path).as_posix()}\n" for path in files)
-    steps = "rulefold build && rulefold measure && rulefold check-generated"
-    finish(output, (), f"Wrote:\n{listing}Next: {steps}", written=list(files))
+    written = start_project(folder)
+    lines = [
+        "Wrote:",
+        *(f"  {(folder / path).as_posix()}" for path in written),
+        "Next: rulefold build && rulefold measure && rulefold check-generated",
+    ]
+    finish(output, (), "\n".join(lines), written=written)

@@ -1,15 +1,22 @@
-from collections import Counter
+"""`rulefold split`: turn one handbook into rule files."""
+
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from rulefold.base.diagnostics import Position, Report
 from rulefold.base.settings import Settings
-from rulefold.base.text import decode, one_line, plural, runs
+from rulefold.base.text import one_line, plural, runs
 from rulefold.cli.options import with_settings
 from rulefold.cli.output import finish, reporting
 from rulefold.cli.paths import PATH
 
+if TYPE_CHECKING:
+    from rulefold.compiler.split.handbook import Split
+    from rulefold.compiler.split.shape import SplitLevel
+
+_LEVELS: "dict[str, SplitLevel]" = {"1": 1, "2": 2, "3": 3, "4": 4, "5": 5, "6": 6, "list": "list"}
 _PLACES = {"rule": "in rules", "section": "in sections", "matter": "outside the rules", "dropped": "dropped"}
 
 
@@ -18,51 +25,48 @@ _PLACES = {"rule": "in rules", "section": "in sections", "matter": "outside the 
 @click.option("--to", "folder", required=True, type=PATH, metavar="SKILL_DIR")
 @click.option(
     "--level",
-    type=click.Choice([*"123456", "list"]),
+    type=click.Choice(list(_LEVELS)),
     help="What a rule is: a heading of this level, or a list item. [default: found from the text]",
 )
 @reporting()
 @with_settings()
 def command(settings: Settings, file: Path, folder: Path, level: str | None, output: str) -> None:
     """Turn one handbook into editable rule files. No file is overwritten."""
-    from rulefold.compiler.split.folder import Beside, skill_files
-    from rulefold.compiler.split.handbook import split_handbook
-    from rulefold.compiler.split.shape import SplitLevel
-    from rulefold.files.sources import read_file
-    from rulefold.files.writer import create_files
-    from rulefold.model.layout import rule_id_of
+    from rulefold.adoption.splitting import split_into_folder
 
-    beside, at = Beside(file.parent), Position(file.as_posix())
-    chosen: SplitLevel | None = None if level is None else int(level) if level.isdigit() else "list"
-    split = split_handbook(decode(read_file(file), at.file), at, settings.examples, beside, chosen)
-    report = Report()
-    report.extend(split.diagnostics)
-    if not split.block_counts:
-        report.error("no-sources", at, "the file holds no text")
-    report.raise_errors()
-    create_files(folder, {path: beside.read(path) for path in split.linked_files} | skill_files(split))
-
-    shape = "list items" if split.level == "list" else f"level {split.level} headings"
-    places = ", ".join(
-        f"{split.block_counts[kind]:,} {name}" for kind, name in _PLACES.items() if split.block_counts[kind]
-    )
-    lines = [
-        f"Split {file} at {shape}: {plural(len(split.rule_paths), 'rule')} in {folder}.",
-        f"{plural(sum(split.block_counts.values()), 'block')}: {places}.",
-    ]
-    for reason, count in Counter(reason for _, reason, _ in split.dropped).items():
-        numbers = [where.line for where, why, _ in split.dropped if why == reason]
-        spans = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs(numbers))
-        lines.append(f"Dropped, {reason} ({count}): at line {spans}")
-    if split.review_candidates:
-        lines.append(f"{plural(len(split.review_candidates), 'rule')} link to others: see their `# reviewWith:` lines.")
+    split = split_into_folder(file, folder, settings, _LEVELS[level] if level else None)
     finish(
         output,
-        report.diagnostics,
-        "\n".join(lines),
+        split.diagnostics,
+        "\n".join(_summary(split, file, folder)),
         level=split.level,
-        rules=[rule_id_of(path) for path in split.rule_paths],
+        rules=[rule.id for rule in split.rules],
         blocks=dict(split.block_counts),
-        dropped=[{"line": where.line, "reason": why, "text": one_line(text)} for where, why, text in split.dropped],
+        dropped=[{"line": line, "reason": reason, "text": one_line(text)} for line, reason, text in split.dropped],
         reviewCandidates=split.review_candidates,
     )
+
+
+def _summary(split: "Split", file: Path, folder: Path) -> Iterator[str]:
+    """The lines that tell the user where every block of the handbook went."""
+    cut_at = "list items" if split.level == "list" else f"level {split.level} headings"
+    yield f"Split {file} at {cut_at}: {plural(len(split.rules), 'rule')} in {folder}."
+
+    counts = split.block_counts
+    places = [f"{counts[kind]:,} {place}" for kind, place in _PLACES.items() if counts[kind]]
+    yield f"{plural(counts.total(), 'block')}: {', '.join(places)}."
+
+    lines_by_reason: dict[str, list[int]] = {}
+    for dropped in split.dropped:
+        lines_by_reason.setdefault(dropped.reason, []).append(dropped.line)
+    for reason, lines in lines_by_reason.items():
+        yield f"Dropped, {reason} ({len(lines)}): at line {_as_spans(lines)}"
+
+    if split.review_candidates:
+        yield f"{plural(len(split.review_candidates), 'rule')} link to others: see their `# reviewWith:` lines."
+
+
+def _as_spans(numbers: list[int]) -> str:
+    """Rising numbers, written as in "3-5, 9"."""
+    spans = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs(numbers)]
+    return ", ".join(spans)

@@ -1,1 +1,1 @@
-"""The render stage: the model becomes pages."""
+"""The render stage: the model becomes pages. `layers.render_layers` makes all of them."""

@@ -1,6 +1,6 @@
-"""The opt-in handbook: everything, in a form that `split` reads back."""
+"""The handbook: all of a skill on one page, in a form that `split` reads back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -8,7 +8,13 @@ import msgspec
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.memo import remembered
 from rulefold.compiler.render.links import Linker
-from rulefold.compiler.split.shape import GENERATOR, HEADING_LEVEL_KEY, UNNAMED_SECTION, USUAL_HEADING_LEVEL
+from rulefold.compiler.split.generated import (
+    GENERATOR,
+    HEADING_LEVEL_KEY,
+    RULE_LEVEL,
+    UNNAMED_SECTION,
+    USUAL_HEADING_LEVEL,
+)
 from rulefold.markdown.embedding import embedded, top_heading_level
 from rulefold.markdown.frontmatter import dump_fields
 from rulefold.markdown.lossless import check_page
@@ -18,66 +24,89 @@ from rulefold.model.keys import DELIVERY_KEYS
 from rulefold.model.rule import Rule
 from rulefold.model.skill import Skill
 
+_KEYS_ON_ONE_LINE = ("tags", "requiresSelected", "reviewWith")
+_KEYS_SHOWN_BY_HEADINGS = ("title", "section")
+
 
 def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
-    def embed(document: Document | None, level: int) -> str:
-        return embedded(document, linker.lines(skill.name, document, linker.handbook_name), level) if document else ""
+    """A skill's handbook. Any source block that did not reach it is reported."""
+    name = linker.handbook_name
+    rules_by_section: dict[str, list[Rule]] = {section.title: [] for section in skill.sections}
+    rule_texts: dict[Rule, str] = {}
+    for rule in skill.rules:
+        rules_by_section[rule.section].append(rule)
+        lines = linker.lines(skill.name, rule.body, name)
+        rule_texts[rule], losses = remembered((rule, lines), _rule_in_handbook, rule, lines, name)
+        report.extend(losses)
 
-    rules: dict[str, list[Rule]] = {section.title: [] for section in skill.sections}
-    for rule in skill.rules:
-        rules[rule.section].append(rule)
-    parts: dict[Rule, str] = {}
-    for rule in skill.rules:
-        lines = linker.lines(skill.name, rule.body, linker.handbook_name)
-        parts[rule], lost = remembered((rule, lines), _rule_part, rule, lines, linker.handbook_name)
-        report.extend(lost)
-    about = {
+    def embed(document: Document, top_level: int) -> str:
+        return embedded(document, linker.lines(skill.name, document, name), top_level)
+
+    page = render(
+        __package__,
+        "handbook",
+        skill=skill,
+        header=dump_fields(_skill_fields(skill)),
+        rules_by_section=rules_by_section,
+        rule_texts=rule_texts,
+        unnamed_section=UNNAMED_SECTION,
+        embed=embed,
+    )
+
+    position = 0
+    for source in _in_page_order(skill, rules_by_section):
+        if isinstance(source, Document):
+            position = check_page(source, source.blocks, page, name, report, position)
+            continue
+        # A rule's text was checked against its blocks when it was made, so finding that text is enough.
+        start = page.find(rule_texts[source], position)
+        if start >= 0:
+            position = start + len(rule_texts[source])
+        else:
+            position = check_page(source.body, source.body.blocks, page, name, report, position)
+    return page
+
+
+def _in_page_order(skill: Skill, rules_by_section: Mapping[str, Sequence[Rule]]) -> Iterator[Document | Rule]:
+    if skill.introduction:
+        yield skill.introduction
+    for section in skill.sections:
+        if section.notes:
+            yield section.notes
+        yield from rules_by_section[section.title]
+    if skill.closing:
+        yield skill.closing
+
+
+def _skill_fields(skill: Skill) -> dict[str, Any]:
+    """The handbook's frontmatter: what `split` needs to write the skill's metadata again."""
+    values = {
         "generator": GENERATOR,
         "description": skill.description,
         "scope": skill.scope,
         **{key: value for key, value in skill.metadata.values.items() if key in (*DELIVERY_KEYS, "retired")},
         "companions": msgspec.to_builtins(list(skill.companions)),
     }
-    page = render(
-        __package__,
-        "handbook",
-        skill=skill,
-        header=dump_fields({key: value for key, value in about.items() if value or value is False}),
-        rules=rules,
-        unnamed=UNNAMED_SECTION,
-        embed=embed,
-        part=parts.__getitem__,
-    )
-
-    # Each rule's part was checked against its blocks; here the parts, and the text between them, are looked for.
-    in_order: list[Document | Rule | None] = [skill.introduction]
-    for section in skill.sections:
-        in_order += [section.notes, *rules[section.title]]
-    position = 0
-    for item in filter(None, [*in_order, skill.closing]):
-        if isinstance(item, Document):
-            position = check_page(item, item.blocks, page, linker.handbook_name, report, position)
-        elif (found := page.find(parts[item], position)) >= 0:
-            position = found + len(parts[item])
-        else:
-            position = check_page(item.body, item.body.blocks, page, linker.handbook_name, report, position)
-    return page
+    return {key: value for key, value in values.items() if value or value is False}
 
 
-def _rule_part(rule: Rule, lines: Sequence[str], name: str) -> tuple[str, tuple[Diagnostic, ...]]:
-    part = render(
-        __package__, "handbook_rule", rule=rule, fields=dump_fields(_fields(rule)), body=embedded(rule.body, lines, 4)
-    )
-    check_page(rule.body, rule.body.blocks, part, name, report := Report())
-    return part, report.diagnostics
+def _rule_in_handbook(rule: Rule, lines: Sequence[str], handbook_name: str) -> tuple[str, tuple[Diagnostic, ...]]:
+    """One rule's text for the handbook, and an error for each block that it lacks."""
+    body = embedded(rule.body, lines, RULE_LEVEL + 1)
+    text = render(__package__, "handbook_rule", rule=rule, fields=dump_fields(_rule_fields(rule)), body=body)
+    report = Report()
+    check_page(rule.body, rule.body.blocks, text, handbook_name, report)
+    return text, report.diagnostics
 
 
-def _fields(rule: Rule) -> dict[str, Any]:
+def _rule_fields(rule: Rule) -> dict[str, Any]:
     """The rule's frontmatter, less what its place in the handbook says."""
-    values = {**rule.fields.values, "impact": str(rule.impact)}
-    for key in ("tags", "requiresSelected", "reviewWith"):
+    values = {key: value for key, value in rule.fields.values.items() if key not in _KEYS_SHOWN_BY_HEADINGS}
+    values["impact"] = str(rule.impact)
+    for key in _KEYS_ON_ONE_LINE:
         if isinstance(values.get(key), list):
-            values[key] = ", ".join(map(str, filter(None, values[key])))
-    if (level := top_heading_level(rule.body)) not in (None, USUAL_HEADING_LEVEL):
+            values[key] = ", ".join(str(item) for item in values[key] if item)
+    level = top_heading_level(rule.body)
+    if level not in (None, USUAL_HEADING_LEVEL):
         values[HEADING_LEVEL_KEY] = level
-    return {key: value for key, value in values.items() if key not in ("title", "section")}
+    return values

@@ -1,6 +1,11 @@
-"""The index: one line for each rule, with its condition unshortened. A large one lists sections instead."""
+"""The index: one line for each rule, with its condition unshortened.
 
-from collections.abc import Collection, Iterator
+A flat index is one file. A nested one has a top file that lists parts, and a file for each part. `nesting` decides
+which of the two a skill gets.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from rulefold.base.diagnostics import Report
 from rulefold.base.text import one_line
@@ -15,54 +20,29 @@ from rulefold.model.skill import Section, Skill
 _INLINE_NOTE_CHARS = 300
 
 
-def render_index(
-    skill: Skill, catalog: Catalog, linker: Linker, hidden: Collection[RuleRef] = ()
-) -> Iterator[tuple[str, str]]:
+class _LineGroup(NamedTuple):
+    """Lines of an index, under one heading."""
+
+    lines: Sequence[str]
+    heading: str = ""
+    note: str = ""
+
+
+def render_index(skill: Skill, catalog: Catalog, linker: Linker, hidden: Collection[RuleRef] = ()) -> dict[str, str]:
+    """The files of a skill's index, by path. They have no line for the `hidden` rules."""
     routing = catalog.skills[skill.name]
     if not routing.parts:
-        yield layout.INDEX, flat_index(skill, catalog, linker, hidden)
-        return
-    lines = [part_line(part, f"{layout.INDEXES}/") for part in routing.parts]
-    yield (
-        layout.INDEX,
-        top_index(
-            skill, routing, lines, [index_line(e, catalog) for e in routing.rules_at_top() if e.ref not in hidden]
-        ),
-    )
+        return {layout.INDEX: flat_index(skill, routing, catalog, linker, hidden)}
+
+    lines_at_top = _rule_lines(routing.rules_at_top(), catalog, hidden)
+    files = {layout.INDEX: top_index(skill, routing, routing.parts, lines_at_top)}
     for part in routing.all_parts():
-        lines = [part_line(child) for child in part.parts] or [
-            index_line(e, catalog) for e in routing.rules_in(part) if e.ref not in hidden
-        ]
-        yield part.file, render(__package__, "index_part", skill=routing, part=part, lines=lines)
-
-
-def flat_index(skill: Skill, catalog: Catalog, linker: Linker, hidden: Collection[RuleRef] = ()) -> str:
-    routing = catalog.skills[skill.name]
-    lines: dict[str, list[str]] = {section.title: [] for section in skill.sections}
-    for entry in routing.rules:
-        if entry.ref not in hidden:
-            lines[entry.section].append(index_line(entry, catalog))
-    notes = {section.title: _short_note(skill, section, linker) for section in skill.sections}
-    if all(rule.applies_when for rule in skill.rules) and not any(notes.values()):
-        # A title may need its section to make sense. A condition stands alone, so the headings would only cost.
-        lines, notes = {"": [line for held in lines.values() for line in held]}, {"": ""}
-    return render(__package__, "index", skill=routing, sections=lines, notes=notes, has_notes=bool(skill.background))
-
-
-def top_index(skill: Skill, routing: SkillRouting, parts: list[str], always: list[str]) -> str:
-    sections = {"Sections": parts} | ({"Always selected": always} if always else {})
-    notes = dict.fromkeys(sections, "") | {"Sections": "Open and scan each section that fits, or might."}
-    return render(__package__, "index", skill=routing, sections=sections, notes=notes, has_notes=bool(skill.background))
-
-
-def index_line(entry: Entry, catalog: Catalog) -> str:
-    marks = "!" * entry.read_in_full + "*" * entry.required_on_completion
-    targets = " ".join(catalog.rules[ref].code for ref in entry.review_with)
-    return f"- {entry.code}{marks} {entry.id}: {entry.applies_when}" + (f" → {targets}" if targets else "")
-
-
-def part_line(part: IndexPart, folder: str = "") -> str:
-    return f"- [{part.codes}]({folder}{part.codes}.md) {part.title}: {part.condition}"
+        if part.parts:
+            lines = [part_line(child) for child in part.parts]
+        else:
+            lines = _rule_lines(routing.rules_in(part), catalog, hidden)
+        files[part.file] = render(__package__, "index_part", skill=routing, part=part, lines=lines)
+    return files
 
 
 def indexes_without(build: Build, refs: Collection[RuleRef]) -> dict[str, bytes]:
@@ -70,16 +50,75 @@ def indexes_without(build: Build, refs: Collection[RuleRef]) -> dict[str, bytes]
 
     They are for agents that the rules are not meant for. The other rules keep their codes.
     """
-    if not refs:
-        return {}
     skills = {skill.name: skill for skill in build.skills}
     files = {}
     for name in sorted({ref.skill for ref in refs}):
         # The build has reported broken links already.
         linker = Linker(skills, build.catalog.skills[name].handbook, Report())
-        for path, page in render_index(skills[name], build.catalog, linker, refs):
+        for path, page in render_index(skills[name], build.catalog, linker, hidden=refs).items():
             files[layout.in_skill(name, path)] = page.encode()
     return files
+
+
+def flat_index(
+    skill: Skill, routing: SkillRouting, catalog: Catalog, linker: Linker, hidden: Collection[RuleRef] = ()
+) -> str:
+    """An index that lists all of a skill's rules in one file."""
+    entries: dict[str, list[Entry]] = {section.title: [] for section in skill.sections}
+    for entry in routing.rules:
+        entries[entry.section].append(entry)
+    groups = []
+    for section in skill.sections:
+        lines = _rule_lines(entries[section.title], catalog, hidden)
+        groups.append(_LineGroup(lines, section.title, _short_note(skill, section, linker)))
+
+    # A title may need its section to make sense. A condition stands alone, so the headings would only cost.
+    if all(rule.applies_when for rule in skill.rules) and not any(group.note for group in groups):
+        groups = [_LineGroup([line for group in groups for line in group.lines])]
+    return _index_page(skill, routing, groups)
+
+
+def top_index(skill: Skill, routing: SkillRouting, parts: Iterable[IndexPart], rule_lines: Sequence[str]) -> str:
+    """The top file of a nested index: its parts, and the lines of the rules that are always selected."""
+    part_lines = [part_line_at_top(part) for part in parts]
+    groups = [_LineGroup(part_lines, "Sections", note="Open and scan each section that fits, or might.")]
+    if rule_lines:
+        groups.append(_LineGroup(rule_lines, "Always selected"))
+    return _index_page(skill, routing, groups)
+
+
+def index_line(entry: Entry, catalog: Catalog) -> str:
+    """A rule's line, such as `- R12!* its-id: Its condition. → R4 T9`."""
+    code = entry.code
+    if entry.read_in_full:
+        code += "!"
+    if entry.required_on_completion:
+        code += "*"
+    line = f"- {code} {entry.id}: {entry.applies_when}"
+    if entry.review_with:
+        line += " → " + " ".join(catalog.rules[ref].code for ref in entry.review_with)
+    return line
+
+
+def part_line(part: IndexPart) -> str:
+    """A part's line in the file of the part above it, which is in the same folder."""
+    return _line_leading_to(part, f"{part.codes}.md")
+
+
+def part_line_at_top(part: IndexPart) -> str:
+    return _line_leading_to(part, part.file)
+
+
+def _line_leading_to(part: IndexPart, address: str) -> str:
+    return f"- [{part.codes}]({address}) {part.title}: {part.condition}"
+
+
+def _rule_lines(entries: Iterable[Entry], catalog: Catalog, hidden: Collection[RuleRef]) -> list[str]:
+    return [index_line(entry, catalog) for entry in entries if entry.ref not in hidden]
+
+
+def _index_page(skill: Skill, routing: SkillRouting, groups: Sequence[_LineGroup]) -> str:
+    return render(__package__, "index", skill=routing, groups=groups, has_background=bool(skill.background))
 
 
 def _short_note(skill: Skill, section: Section, linker: Linker) -> str:

@@ -1,8 +1,8 @@
 """Every output file of every skill."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rulefold.base.diagnostics import Diagnostic, Position, Report
 from rulefold.base.formats import dump_json
@@ -11,26 +11,54 @@ from rulefold.base.progress import counted
 from rulefold.base.settings import Settings
 from rulefold.base.text import as_text, canonical
 from rulefold.compiler.render import bodies
+from rulefold.compiler.render.carried import CarriedFile
 from rulefold.compiler.render.handbook import render_handbook
 from rulefold.compiler.render.index import render_index
 from rulefold.compiler.render.links import Linker
 from rulefold.compiler.render.parts import in_parts
+from rulefold.compiler.render.router import render_router, with_valid_header
 from rulefold.compiler.render.rule_page import required_rules, rule_page
 from rulefold.files.sources import is_markdown
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.embedding import embedded, whole
-from rulefold.markdown.frontmatter import dump_fields
 from rulefold.markdown.lossless import check_page
 from rulefold.markdown.templates import render
 from rulefold.model import layout
 from rulefold.model.catalog import Catalog, Entry
+from rulefold.model.closure import closure
 from rulefold.model.document import Document, Role
 from rulefold.model.rule import Rule
 from rulefold.model.skill import Skill
 
-_REMOVABLE = (Role.LABEL, Role.REFERENCE, Role.DIRECTIVE, Role.EXAMPLE, Role.LONG_CODE)
-# YAML forbids these characters unescaped, and some readers end the frontmatter at a `---` inside a value.
-_UNSAFE_IN_HEADER = re.compile(r"[\x7f-\x9f\ufeff\ufffe\uffff]|(?<=--)-")
+# Listed apart from `Role.in_contract`, so that the check of a contract does not share a fault with its making.
+_MAY_LEAVE_A_CONTRACT = (Role.LABEL, Role.REFERENCE, Role.DIRECTIVE, Role.EXAMPLE, Role.LONG_CODE)
+
+
+class _CheckedPages(NamedTuple):
+    """A rule's files in one layer, by path, and an error for each block that they lack."""
+
+    files: dict[str, bytes]
+    losses: tuple[Diagnostic, ...]
+
+
+@dataclass
+class _LayerFiles:
+    """The outputs so far, and the sources that went into them, both by `skill/path`."""
+
+    report: Report
+    outputs: dict[str, bytes] = field(default_factory=dict)
+    sources: dict[str, bytes] = field(default_factory=dict)
+    _folded_names: set[str] = field(default_factory=set)
+
+    def add_output(self, skill: Skill, path: str, content: str | bytes) -> None:
+        name = layout.in_skill(skill.name, path)
+        if name.casefold() in self._folded_names:  # many file systems do not tell letter case apart
+            self.report.error("output-clash", skill.metadata.at, f"two outputs would both be {name}")
+        self._folded_names.add(name.casefold())
+        self.outputs[name] = content.encode() if isinstance(content, str) else content
+
+    def add_source(self, skill: Skill, path: str) -> None:
+        self.sources[layout.in_skill(skill.name, path)] = skill.files[path]
 
 
 def render_layers(
@@ -38,104 +66,98 @@ def render_layers(
 ) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The outputs, and the sources that went into them, both by `skill/path`."""
     linker = Linker({skill.name: skill for skill in skills}, settings.handbook_name, report)
-    files: dict[str, bytes] = {}
-    sources: dict[str, bytes] = {}
-    taken: set[str] = set()
-
-    def add(skill: Skill, path: str, content: str | bytes) -> None:
-        name = f"{skill.name}/{path}"
-        if name.casefold() in taken:
-            report.error("output-clash", skill.metadata.at, f"two outputs would both be {name}")
-        taken.add(name.casefold())
-        files[name] = content.encode() if isinstance(content, str) else content
-
+    files = _LayerFiles(report)
     for skill in skills:
-        pages = _routed_pages(skill, catalog, linker, report) if skill.rules else _copied_pages(skill)
+        pages = _compiled_pages(skill, catalog, linker, report) if skill.rules else _copied_pages(skill)
         for path, content in pages:
-            add(skill, path, content)
-        sources |= {
-            f"{skill.name}/{path}": skill.files[path] for path in (skill.inputs if skill.rules else skill.files)
-        }
+            files.add_output(skill, path, content)
+        sources = skill.inputs if skill.rules else skill.files
+        for path in sources:
+            files.add_source(skill, path)
 
-    # A carried page may link to more files, so the list grows while it is worked off.
-    done: set[tuple[str, str]] = set()
-    while waiting := sorted(linker.carried.keys() - done):
-        for name, source in waiting:
-            skill, path = linker.skills[name], linker.carried[name, source]
-            sources[f"{name}/{source}"] = skill.files[source]
-            add(skill, path, _carried_page(skill, source, path, linker))
-        done.update(waiting)
-    return dict(sorted(files.items())), sources
+    def carry(file: CarriedFile) -> list[CarriedFile]:
+        """Add a file that a page links to, and return those that it links to in turn."""
+        owner = linker.skills[file.skill]
+        files.add_source(owner, file.source)
+        files.add_output(owner, file.path, _carried_content(owner, file, linker))
+        return linker.take_carried_files()
+
+    closure(linker.take_carried_files(), carry)
+    return dict(sorted(files.outputs.items())), files.sources
 
 
-def _routed_pages(skill: Skill, catalog: Catalog, linker: Linker, report: Report) -> Iterator[tuple[str, str | bytes]]:
+def _compiled_pages(
+    skill: Skill, catalog: Catalog, linker: Linker, report: Report
+) -> Iterator[tuple[str, str | bytes]]:
+    """The path and content of each file of a skill that has rules."""
     routing = catalog.skills[skill.name]
-    yield layout.ROUTER, render(__package__, "router", skill=skill, header=_header(skill), handbook=routing.handbook)
-    yield from render_index(skill, catalog, linker)
+    yield layout.ROUTER, render_router(skill, routing.handbook)
+    yield from render_index(skill, catalog, linker).items()
     yield layout.ROUTING, dump_json(routing)
     yield routing.handbook, render_handbook(skill, linker, report)
-    for rule, entry in zip(counted(skill.rules, f"rendering {skill.name}", at_least=500), routing.rules, strict=True):
+    rules = counted(skill.rules, f"rendering {skill.name}", at_least=500)
+    for rule, entry in zip(rules, routing.rules, strict=True):
         yield from _rule_pages(rule, entry, linker, report)
 
     if skill.guide:
         report.note("kept-guide", skill.guide.at, f"the body of this file is kept as {skill.name}/{layout.GUIDE}")
         yield layout.GUIDE, whole(linker.lines(skill.name, skill.guide, layout.GUIDE)) + "\n"
     if skill.background:
-
-        def embed(document: Document, level: int) -> str:
-            return embedded(document, linker.lines(skill.name, document, layout.NOTES), level)
-
-        yield layout.NOTES, render(__package__, "notes", skill=skill, embed=embed)
+        yield layout.NOTES, _notes(skill, linker)
 
 
 def _rule_pages(rule: Rule, entry: Entry, linker: Linker, report: Report) -> Iterator[tuple[str, bytes]]:
     requires = required_rules(entry)
-    for layer in (layout.RULES, layout.CONTRACTS):
-        lines = linker.lines(entry.skill, rule.body, layout.rule_page(layer, rule.id))
-        pages, lost = remembered((rule, layer, lines), _rule_page, rule, layer, lines, requires)
-        report.extend(lost)
-        yield from pages
+    for layer, make_pages in ((layout.RULES, _full_rule), (layout.CONTRACTS, _contract)):
+        path = layout.rule_page(layer, rule.id)
+        lines = linker.lines(entry.skill, rule.body, path)
+        pages = remembered((rule, lines), make_pages, rule, path, lines, requires)
+        report.extend(pages.losses)
+        yield from pages.files.items()
 
 
-def _rule_page(
-    rule: Rule, layer: str, lines: Sequence[str], requires: str
-) -> tuple[list[tuple[str, bytes]], tuple[Diagnostic, ...]]:
-    path, is_full, report = layout.rule_page(layer, rule.id), layer == layout.RULES, Report()
-    body = whole(lines) if is_full else bodies.contract(rule, lines)
-    page = rule_page(rule.title, requires, body)
-    kept = (
-        block for block, role in zip(rule.body.blocks, rule.roles, strict=True) if is_full or role not in _REMOVABLE
-    )
-    check_page(rule.body, kept, page, path, report)
-    return [
-        (name, text.encode()) for name, text in ([(path, page)] if is_full else in_parts(path, page))
-    ], report.diagnostics
+def _full_rule(rule: Rule, path: str, lines: Sequence[str], requires: str) -> _CheckedPages:
+    page = rule_page(rule.title, requires, whole(lines))
+    report = Report()
+    check_page(rule.body, rule.body.blocks, page, path, report)
+    return _CheckedPages({path: page.encode()}, report.diagnostics)
+
+
+def _contract(rule: Rule, path: str, lines: Sequence[str], requires: str) -> _CheckedPages:
+    page = rule_page(rule.title, requires, bodies.contract(rule, lines))
+    with_roles = zip(rule.body.blocks, rule.roles, strict=True)
+    must_stay = [block for block, role in with_roles if role not in _MAY_LEAVE_A_CONTRACT]
+    report = Report()
+    check_page(rule.body, must_stay, page, path, report)
+    files = {name: text.encode() for name, text in in_parts(path, page).items()}
+    return _CheckedPages(files, report.diagnostics)
+
+
+def _notes(skill: Skill, linker: Linker) -> str:
+    """The page for the text that stands outside the rules."""
+
+    def embed(document: Document, top_level: int) -> str:
+        return embedded(document, linker.lines(skill.name, document, layout.NOTES), top_level)
+
+    return render(__package__, "notes", skill=skill, embed=embed)
 
 
 def _copied_pages(skill: Skill) -> Iterator[tuple[str, str | bytes]]:
-    """A skill without rules. Only frontmatter that agents would reject is rewritten."""
+    """The path and content of each file of a skill without rules. Only frontmatter that agents reject is rewritten."""
     for path, data in skill.files.items():
         if path.lower() != layout.ROUTER.lower():
             yield path, canonical(data)
         elif skill.has_valid_header:
             yield layout.ROUTER, canonical(data)
         else:
-            yield layout.ROUTER, f"{_header(skill)}\n\n{whole(skill.guide.lines if skill.guide else [])}\n"
+            yield layout.ROUTER, with_valid_header(skill)
 
 
-def _carried_page(skill: Skill, source: str, path: str, linker: Linker) -> str | bytes:
-    data = canonical(skill.files[source])
-    if not is_markdown(source) or (text := as_text(data)) is None:
+def _carried_content(skill: Skill, file: CarriedFile, linker: Linker) -> str | bytes:
+    """A Markdown file has its links rewritten. Any other stays as it is."""
+    data = canonical(skill.files[file.source])
+    text = as_text(data) if is_markdown(file.source) else None
+    if text is None:
         return data
-    document = parse_document(text, source, Position(f"{skill.location}/{source}"))
-    return "\n".join(linker.lines(skill.name, document, path))
-
-
-def _header(skill: Skill) -> str:
-    values = {"description": skill.description, **skill.header}
-    name = dump_fields({"name": skill.name}).strip()
-    return "\n".join(["---", name, *(f"{key}: {_quoted(text)}" for key, text in values.items()), "---"])
-
-
-def _quoted(text: str) -> str:
-    return _UNSAFE_IN_HEADER.sub(lambda char: f"\\u{ord(char[0]):04x}", json.dumps(text, ensure_ascii=False))
+    document = parse_document(text, file.source, Position(f"{skill.location}/{file.source}"))
+    return "\n".join(linker.lines(skill.name, document, file.path))

@@ -1,26 +1,25 @@
-"""Links that work in every layer, and the files that they bring along."""
+"""Links that work in every layer: an author links between source files, and each page needs its own addresses."""
 
 import posixpath
-import re
 import unicodedata
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from rulefold.base.diagnostics import Report
 from rulefold.base.text import encode_link, is_external, slug
+from rulefold.compiler.render.carried import CarriedFile
 from rulefold.files.sources import HANDBOOK_NAMES, RULE_FOLDERS, is_markdown
 from rulefold.model import layout
 from rulefold.model.document import Document, Link
-from rulefold.model.layout import rule_id_of
+from rulefold.model.ref import RuleRef
 from rulefold.model.skill import Skill
-
-_CARRIED = "files"
-# An agent would load a carried file of one of these names unasked, or take it for another skill.
-_LOADED_BY_NAME = ("skill.md", "agents.md", "claude.md", "gemini.md")
 
 
 class LinkTarget(NamedTuple):
+    """What a link means: a rule, which has a page in several layers, or one file of a built skill."""
+
     skill: str
     rule_id: str = ""
     file: str = ""
@@ -28,94 +27,122 @@ class LinkTarget(NamedTuple):
 
 
 class Linker:
+    """Rewrites the links in source documents for the pages of a build, and reports those that lead nowhere."""
+
     def __init__(self, skills: Mapping[str, Skill], handbook_name: str, report: Report) -> None:
         self.skills = skills
         self.handbook_name = handbook_name
         self.report = report
-        self.carried: dict[tuple[str, str], str] = {}
-        """The output path of each (skill, source path) that a link has asked for."""
-        self._ids = {name: {rule.id.casefold(): rule.id for rule in skill.rules} for name, skill in skills.items()}
-        self._by_path = {(name, rule.body.path): rule.id for name, skill in skills.items() for rule in skill.rules}
+        self._carried: set[CarriedFile] = set()
 
     def lines(self, skill: str, document: Document, page: str) -> tuple[str, ...]:
-        """The document's lines, with its links leading where they should from `page`."""
-        if not document.links:
-            return document.lines
-        lines = list(document.lines)
-        for link in reversed(document.links):
-            if target := self._resolve(skill, document, link):
-                address = self._address(target, skill, page)
-                text = f"[{link.destination.rpartition('|')[2]}]({address})" if link.wiki else address
-                lines[link.line] = lines[link.line][: link.start] + text + lines[link.line][link.end :]
-        return tuple(lines)
+        """The lines of a skill's document, with its links leading where they should from `page`."""
+        return document.relinked(lambda link: self._rewritten(link, skill, document, page))
+
+    def take_carried_files(self) -> list[CarriedFile]:
+        """The files that rewritten links have led to since the last call. The build must hold them."""
+        files = sorted(self._carried)
+        self._carried.clear()
+        return files
+
+    def _rewritten(self, link: Link, skill: str, document: Document, page: str) -> str | None:
+        if link.wiki:
+            target = self._wiki_target(link, skill)
+            text = link.destination.rpartition("|")[2]
+            return f"[{text}]({self._address(target, skill, page)})" if target else None
+        target = self._target(link, skill, document)
+        return self._address(target, skill, page) if target else None
 
     def _address(self, target: LinkTarget, skill: str, page: str) -> str:
-        file, fragment = target.file, target.fragment
-        if target.rule_id and page == self.handbook_name:
-            file, fragment = page, target.rule_id
-        elif target.rule_id:
-            layer = layout.CONTRACTS if page.startswith(f"{layout.CONTRACTS}/") and not fragment else layout.RULES
-            file = layout.rule_page(layer, target.rule_id)
-        if (target.skill, file) == (skill, page) and fragment:
-            return f"#{encode_link(fragment)}"
+        """The way to a target from one page of a skill."""
+        file, fragment = self._place_for(target, page)
+        anchor = f"#{encode_link(fragment)}" if fragment else ""
+        if anchor and target.skill == skill and file == page:
+            return anchor
         path = posixpath.relpath(f"/{target.skill}/{file}", posixpath.dirname(f"/{skill}/{page}"))
-        return encode_link(path) + (f"#{encode_link(fragment)}" if fragment else "")
+        return encode_link(path) + anchor
 
-    def _resolve(self, skill: str, document: Document, link: Link) -> LinkTarget | None:
-        path, _, fragment = link.destination.partition("|" if link.wiki else "#")
-        if link.wiki:
-            owner, _, name = path.strip().removesuffix(".md").rpartition("/")
-            rule_id = self._ids.get(owner or skill, {}).get(name.casefold())
-            return LinkTarget(owner or skill, rule_id) if rule_id else None
-        if not path or is_external(path):
+    def _place_for(self, target: LinkTarget, page: str) -> tuple[str, str]:
+        """The file and fragment to send a reader of `page` to. A link to a rule stays in the reader's layer."""
+        if not target.rule_id:
+            return target.file, target.fragment
+        if page == self.handbook_name:
+            return page, target.rule_id
+        if page.startswith(f"{layout.CONTRACTS}/") and not target.fragment:  # a contract may lack that heading
+            return layout.rule_page(layout.CONTRACTS, target.rule_id), ""
+        return layout.rule_page(layout.RULES, target.rule_id), target.fragment
+
+    def _wiki_target(self, link: Link, skill: str) -> LinkTarget | None:
+        """The rule that `[[rule]]` or `[[skill/rule|text]]` names. Other text in such brackets is no link."""
+        name = link.destination.partition("|")[0].strip()
+        ref = RuleRef.written_in(skill, name)
+        return self._rule_named(ref.skill or skill, ref.id)
+
+    def _target(self, link: Link, skill: str, document: Document) -> LinkTarget | None:
+        """What an ordinary link leads to. None for one that stays as it is, which a broken one does too."""
+        address, _, fragment = link.destination.partition("#")
+        if not address or is_external(address):
             return None
+        path = unicodedata.normalize("NFC", unquote(address.partition("?")[0]))
+        fragment = unquote(fragment)
 
-        path, fragment = unicodedata.normalize("NFC", unquote(path.partition("?")[0])), unquote(fragment)
-        within = posixpath.normpath(posixpath.join(skill, posixpath.dirname(document.path), path))
-        # Authors also write paths from the skill's folder.
-        for candidate in (within, posixpath.normpath(f"{skill}/{path}")):
-            owner, file = _split(candidate)
-            if owner in self.skills and (target := self._file(owner, file, fragment)):
+        from_document = posixpath.join(skill, posixpath.dirname(document.path), path)
+        from_skill_folder = f"{skill}/{path}"  # as authors also write their paths
+        for candidate in (from_document, from_skill_folder):
+            owner, file = _skill_and_file(candidate)
+            if target := self._source_target(owner, file, fragment):
                 return target
-        owner, _ = _split(within)
-        if is_markdown(path) and (rule_id := self._ids.get(owner, {}).get(rule_id_of(path).casefold())):
-            return LinkTarget(owner, rule_id, fragment=fragment)  # the rule moved, or got an order number
+
+        owner, _ = _skill_and_file(from_document)
+        moved_rule = self._rule_named(owner, layout.rule_id_of(path), fragment)  # or one that got an order number
+        if moved_rule and is_markdown(path):
+            return moved_rule
 
         problem = "leads to no file of the skill" if owner in self.skills else "leads outside the sources"
         self.report.warning("broken-link", document.position(link.line), f"`{link.destination}` {problem}")
         return None
 
-    def _file(self, owner: str, file: str, fragment: str) -> LinkTarget | None:
-        skill = self.skills[owner]
-        if rule_id := self._by_path.get((owner, file)):
-            return LinkTarget(owner, rule_id, fragment=fragment)
-        if not skill.rules:
+    def _source_target(self, owner: str, file: str, fragment: str) -> LinkTarget | None:
+        """What a path among a skill's sources becomes in the build. None when nothing is there."""
+        skill = self.skills.get(owner)
+        if skill is None:
+            return None
+        if not skill.rules:  # it is copied as it is
             return LinkTarget(owner, file=file, fragment=fragment) if file in skill.files else None
+
+        if rule_id := self._ids_by_source[owner].get(file):
+            return LinkTarget(owner, rule_id, fragment=fragment)
         if file.lower() in (*HANDBOOK_NAMES, self.handbook_name.lower()):
-            rule_id = self._ids[owner].get(fragment.casefold(), "")
-            return (
-                LinkTarget(owner, rule_id) if rule_id else LinkTarget(owner, file=self.handbook_name, fragment=fragment)
-            )
+            return self._rule_named(owner, fragment) or LinkTarget(owner, file=self.handbook_name, fragment=fragment)
         if fragment and skill.guide and file == skill.guide.path:
             return LinkTarget(owner, file=layout.GUIDE, fragment=fragment)
-        if file in (layout.ROUTER, layout.INDEX, "") or file in RULE_FOLDERS:
-            return LinkTarget(owner, file=layout.RULES if file in RULE_FOLDERS else file or layout.ROUTER)
+        if file in RULE_FOLDERS:
+            return LinkTarget(owner, file=layout.RULES)
+        if file in ("", layout.ROUTER):
+            return LinkTarget(owner, file=layout.ROUTER)
+        if file == layout.INDEX:
+            return LinkTarget(owner, file=layout.INDEX)
         if file in skill.files:
-            return LinkTarget(
-                owner, file=self.carried.setdefault((owner, file), _carried_path(file)), fragment=fragment
-            )
+            carried = CarriedFile(owner, file)
+            self._carried.add(carried)
+            return LinkTarget(owner, file=carried.path, fragment=fragment)
         return None
 
+    def _rule_named(self, skill: str, name: str, fragment: str = "") -> LinkTarget | None:
+        """The rule that has this id, in any letter case."""
+        rule_id = self._ids_by_folded_id.get(skill, {}).get(name.casefold())
+        return LinkTarget(skill, rule_id, fragment=fragment) if rule_id else None
 
-def _split(path: str) -> tuple[str, str]:
-    """The skill, by the name that it is built under, and the path within it."""
-    folder, _, file = path.partition("/")
-    return slug(folder, len(folder) + 1), file
+    @cached_property
+    def _ids_by_folded_id(self) -> dict[str, dict[str, str]]:
+        return {name: {rule.id.casefold(): rule.id for rule in skill.rules} for name, skill in self.skills.items()}
+
+    @cached_property
+    def _ids_by_source(self) -> dict[str, dict[str, str]]:
+        return {name: {rule.body.path: rule.id for rule in skill.rules} for name, skill in self.skills.items()}
 
 
-def _carried_path(file: str) -> str:
-    """Its own path, so that prose which names it stays true, unless it could pass for generated."""
-    if posixpath.basename(file).lower() in _LOADED_BY_NAME:
-        return f"{_CARRIED}/{file.removesuffix('.md')}.linked.md"
-    in_a_layer = re.match(rf"(?i)(?:{layout.RULES}|{layout.CONTRACTS}|index)/|[^/]*$", file)
-    return f"{_CARRIED}/{file}" if in_a_layer and (is_markdown(file) or file == layout.ROUTING) else file
+def _skill_and_file(path: str) -> tuple[str, str]:
+    """For a path in the folder of skills: the skill, by the name that it is built under, and the path within it."""
+    folder, _, file = posixpath.normpath(path).partition("/")
+    return slug(folder, max_chars=len(folder) + 1), file

@@ -2,121 +2,158 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from rulefold.base import limits
 from rulefold.base.diagnostics import Report
 from rulefold.base.memo import remembered
 from rulefold.base.settings import Settings
-from rulefold.base.tokens import count_tokens
 from rulefold.base.words import STOP_WORDS
-from rulefold.compiler.render.index import flat_index, index_line, part_line, top_index
+from rulefold.compiler.render.budget import IndexBudget
+from rulefold.compiler.render.index import flat_index, index_line, part_line, part_line_at_top, top_index
 from rulefold.compiler.render.links import Linker
-from rulefold.model.catalog import Catalog, Entry, IndexPart
+from rulefold.model.catalog import Catalog, Entry, IndexPart, SkillRouting
 from rulefold.model.skill import Skill
 
-_KEYWORDS = 12
-_HEADING_TOKENS, _HEADING_BYTES = 60, 400
+# No digest costs more tokens. Pages are measured with it, so that the division does not depend on the real one.
+_DEAREST_DIGEST = "sha256:" + "a1" * 32
+_UNTITLED = "Rules"
 _TITLE_CHARS = 100
+_KEYWORDS = 12
+_WORD = re.compile(r"[^\W\d_]{2,30}")
+
+# The share of one file's budget that each of these may take.
+_COMPLETION_RULES_SHARE = 0.25
+_PARTS_OF_A_SECTION_SHARE = 0.9
+_TITLES_AS_CONDITION_SHARE = 0.1
+
+
+class _Division(NamedTuple):
+    """How one index is divided. The fields are those of `SkillRouting`."""
+
+    parts: tuple[IndexPart, ...]
+    completion_at_top: bool
 
 
 def with_nested_indexes(skills: Sequence[Skill], catalog: Catalog, settings: Settings) -> Catalog:
+    """The catalog, with parts for each skill whose index does not fit into one file."""
     # Links are resolved again, and reported, when the pages are rendered.
     linker = Linker({skill.name: skill for skill in skills}, settings.handbook_name, Report())
-    routed = []
-    for skill in filter(lambda skill: skill.rules, skills):
+    budget = IndexBudget(settings.index_tokens, settings.tokenizer)
+    routings = []
+    for skill in skills:
+        if not skill.rules:
+            continue
         routing = catalog.skills[skill.name]
-        flat = flat_index(skill, catalog, linker).removesuffix(f"{routing.digest}\n")
-        # The digest changes with every edit, and the division only with the lines.
-        key = (flat, tuple(e.section for e in routing.rules), repr(skill.sections))
-        parts, is_at_top = remembered(key, _Nester(skill, catalog, settings).divide, flat)
-        routed.append(replace(routing, parts=parts, completion_at_top=is_at_top))
-    return Catalog(routed)
+        measured = replace(routing, digest=_DEAREST_DIGEST)
+        flat_page = flat_index(skill, measured, catalog, linker)
+        depends_on = (flat_page, tuple(entry.section for entry in routing.rules), repr(skill.sections))
+        division = remembered(depends_on, _Nester(skill, measured, catalog, budget).divide, flat_page)
+        routings.append(replace(routing, parts=division.parts, completion_at_top=division.completion_at_top))
+    return Catalog(routings)
 
 
+@dataclass(frozen=True)
 class _Nester:
-    def __init__(self, skill: Skill, catalog: Catalog, settings: Settings) -> None:
-        self.skill, self.catalog, self.settings = skill, catalog, settings
-        # The dearest digest there is, so that the division does not depend on the real one.
-        self.routing = replace(catalog.skills[skill.name], digest="sha256:" + "a1" * 32)
-        self.frequency: Counter[str] = Counter()
+    """Divides the index of one skill."""
 
-    def fits(self, page: str, share: float = 1) -> bool:
-        size, budget = len(page.encode()), self.settings.index_tokens * share
-        # A token is at least a byte, so a short page needs no tokenizer.
-        return size <= limits.READ_BYTES * share and (size <= budget or self._tokens([page])[0] <= budget)
+    skill: Skill
+    routing: SkillRouting
+    catalog: Catalog
+    budget: IndexBudget
 
-    def divide(self, flat: str) -> tuple[tuple[IndexPart, ...], bool]:
-        """The parts, and whether the completion rules stand in the top index."""
-        if self.fits(f"{flat}{self.routing.digest}\n"):
-            return (), False
-        self.frequency.update(word for entry in self.routing.rules for word in _words(entry))
-        always = [index_line(entry, self.catalog) for entry in self.routing.rules if entry.required_on_completion]
-        is_at_top = self.fits("\n".join(always), share=0.25)
-        parts = list(self._leaves(is_at_top))
-        while len(parts) > 1:
-            lines = [part_line(part, "index/") for part in parts]
-            if self.fits(top_index(self.skill, self.routing, lines, always * is_at_top)):
-                break
-            parts = [self._group(parts[run.start : run.stop]) for run in self._runs(lines, at_least=2)]
-        return tuple(parts), is_at_top
+    def divide(self, flat_page: str) -> _Division:
+        """Give each section its parts, and then group the parts until the top file can list them."""
+        if self.budget.fits(flat_page):
+            return _Division(parts=(), completion_at_top=False)
 
-    def _leaves(self, is_at_top: bool) -> Iterator[IndexPart]:
-        described = {section.title: section.description for section in self.skill.sections}
-        listed = (entry for entry in self.routing.rules if not (is_at_top and entry.required_on_completion))
-        for title, group in groupby(listed, lambda entry: entry.section):
-            entries = list(group)
-            runs = self._runs([index_line(entry, self.catalog) for entry in entries])
-            name = title[:_TITLE_CHARS] or "Rules"
-            parts = [
-                IndexPart(
-                    entries[run.start].code,
-                    entries[run.stop - 1].code,
-                    name if len(runs) == 1 else f"{name}, part {number}",
-                    (len(runs) == 1 and described[title]) or self._about(entries[run.start : run.stop]),
-                )
-                for number, run in enumerate(runs, 1)
-            ]
-            if len(parts) > 1 and described[title] and self.fits("\n".join(map(part_line, parts)), share=0.9):
-                yield IndexPart(parts[0].first, parts[-1].last, name, described[title], tuple(parts))
-            else:
-                yield from parts
+        completion_lines = self._lines([entry for entry in self.routing.rules if entry.required_on_completion])
+        completion_at_top = self.budget.fits("\n".join(completion_lines), share=_COMPLETION_RULES_SHARE)
+        if completion_at_top:
+            lines_at_top = completion_lines
+            parts = self._by_section([entry for entry in self.routing.rules if not entry.required_on_completion])
+        else:
+            lines_at_top = []
+            parts = self._by_section(self.routing.rules)
 
-    def _group(self, parts: Sequence[IndexPart]) -> IndexPart:
+        while len(parts) > 1 and not self.budget.fits(top_index(self.skill, self.routing, parts, lines_at_top)):
+            lines = [part_line_at_top(part) for part in parts]
+            parts = [self._grouped(parts[held]) for held in self.budget.files_for(lines, fewest_lines=2)]
+        return _Division(tuple(parts), completion_at_top)
+
+    def _by_section(self, entries: Sequence[Entry]) -> list[IndexPart]:
+        descriptions = {section.title: section.description for section in self.skill.sections}
+        parts = []
+        for section, held in groupby(entries, lambda entry: entry.section):
+            title = section[:_TITLE_CHARS] or _UNTITLED
+            parts += self._section_parts(list(held), title, descriptions[section])
+        return parts
+
+    def _section_parts(self, entries: Sequence[Entry], title: str, description: str) -> list[IndexPart]:
+        """One part for a section that fits into a file, and numbered parts for a larger one."""
+        files = self.budget.files_for(self._lines(entries))
+        if len(files) == 1:
+            return [_part_for(entries, title, description or self._keywords(entries))]
+
+        parts = [
+            _part_for(entries[held], f"{title}, part {number}", self._keywords(entries[held]))
+            for number, held in enumerate(files, 1)
+        ]
+        listing = "\n".join(part_line(part) for part in parts)
+        if description and self.budget.fits(listing, share=_PARTS_OF_A_SECTION_SHARE):
+            # The author's description is the better condition, so it gets a part that holds the others.
+            return [_part_above(parts, title, description)]
+        return parts
+
+    def _grouped(self, parts: Sequence[IndexPart]) -> IndexPart:
+        """One part in the place of several. Their titles are its condition, if they are short and say something."""
         if len(parts) == 1:
             return parts[0]
-        span = IndexPart(parts[0].first, parts[-1].last, f"{len(parts)} sections", "", tuple(parts))
         titles = "; ".join(part.title for part in parts)
-        is_telling = self.fits(titles, share=0.1) and not titles.startswith("Rules, part")
-        return replace(span, condition=titles if is_telling else self._about(self.routing.rules_in(span)))
+        group = _part_above(parts, f"{len(parts)} sections", titles)
+        are_untitled = titles.startswith(f"{_UNTITLED}, part")
+        if are_untitled or not self.budget.fits(titles, share=_TITLES_AS_CONDITION_SHARE):
+            return replace(group, condition=self._keywords(self.routing.rules_in(group)))
+        return group
 
-    def _about(self, entries: Sequence[Entry]) -> str:
-        """For a part that its author did not describe: the words that set its rules apart from the others."""
-        own = Counter(word for entry in entries for word in _words(entry))
-        telling = sorted(own, key=lambda word: (-(own[word] ** 2) / self.frequency[word], -own[word], word))
-        is_marked = any(entry.required_on_completion for entry in entries)
-        return "about " + ", ".join(telling[:_KEYWORDS]) + " (holds `*` rules: always open it)" * is_marked
+    def _keywords(self, entries: Sequence[Entry]) -> str:
+        """A condition for a part that its author did not describe: the words that set its rules apart."""
+        uses_here = _word_uses(entries)
 
-    def _runs(self, lines: Sequence[str], at_least: int = 1) -> list[range]:
-        """Consecutive lines that fit one file."""
-        if self.fits("\n".join(lines), share=0.5):
-            return [range(len(lines))]
-        runs, start, tokens, size = [], 0, _HEADING_TOKENS, _HEADING_BYTES
-        for number, (line, cost) in enumerate(zip(lines, self._tokens([f"{line}\n" for line in lines]), strict=True)):
-            length = len(line.encode()) + 1
-            is_full = tokens + cost > self.settings.index_tokens or size + length > limits.READ_BYTES
-            if is_full and number - start >= at_least:
-                runs.append(range(start, number))
-                start, tokens, size = number, _HEADING_TOKENS, _HEADING_BYTES
-            tokens, size = tokens + cost, size + length
-        return [*runs, range(start, len(lines))]
+        def rank(word: str) -> tuple[float, int, str]:
+            weight = uses_here[word] ** 2 / self._uses_in_skill[word]  # its uses here, times their share of all
+            return -weight, -uses_here[word], word
 
-    def _tokens(self, texts: Sequence[str]) -> list[int]:
-        return count_tokens(texts, self.settings.tokenizer)
+        condition = "about " + ", ".join(sorted(uses_here, key=rank)[:_KEYWORDS])
+        if any(entry.required_on_completion for entry in entries):
+            condition += " (holds `*` rules: always open it)"
+        return condition
+
+    @cached_property
+    def _uses_in_skill(self) -> Counter[str]:
+        return _word_uses(self.routing.rules)
+
+    def _lines(self, entries: Sequence[Entry]) -> list[str]:
+        return [index_line(entry, self.catalog) for entry in entries]
 
 
-def _words(entry: Entry) -> set[str]:
-    return set(re.findall(r"[^\W\d_]{2,30}", f"{entry.id} {entry.applies_when}".lower())) - STOP_WORDS
+def _part_for(entries: Sequence[Entry], title: str, condition: str) -> IndexPart:
+    return IndexPart(entries[0].code, entries[-1].code, title, condition)
+
+
+def _part_above(parts: Sequence[IndexPart], title: str, condition: str) -> IndexPart:
+    return IndexPart(parts[0].first, parts[-1].last, title, condition, tuple(parts))
+
+
+def _word_uses(entries: Sequence[Entry]) -> Counter[str]:
+    """For each word, how many of these rules have it in their id or condition."""
+    uses: Counter[str] = Counter()
+    for entry in entries:
+        words = _WORD.findall(f"{entry.id} {entry.applies_when}".lower())
+        uses.update(set(words) - STOP_WORDS)
+    return uses

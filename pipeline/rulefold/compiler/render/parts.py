@@ -1,50 +1,73 @@
-"""A page that is longer than clients read whole, as several that lead to one another."""
+"""A page that is longer than clients read whole, as several files that lead to one another."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterator
+from itertools import count
 
 from rulefold.base import limits
 from rulefold.base.text import decode, encode_link
 from rulefold.model import layout
 
-_CONTINUED = "[This rule goes on: read the next part]"
-_CONTINUATION = re.compile(rf"\n{re.escape(_CONTINUED)}\(\S+\)\n\Z")
-_ROOM = limits.READ_BYTES - 1_000  # for the link to the next part
-_WIDEST = _ROOM // 8  # in characters, which take up to four bytes each
+_PART_BYTES = limits.READ_BYTES - 1_000  # which leaves room for the link to the next part
+_LINE_CHARS = _PART_BYTES // 8  # half a part at most, since a character takes up to four bytes
 
 
-def in_parts(path: str, page: str) -> Iterator[tuple[str, str]]:
+def in_parts(path: str, page: str) -> dict[str, str]:
+    """The files for a page, by path. Most pages need only one."""
     if len(page.encode()) <= limits.READ_BYTES:
-        yield path, page
-        return
+        return {path: page}
     texts = list(_cut(page))
+    files = {}
     for number, text in enumerate(texts, 1):
-        following = encode_link(posixpath.basename(layout.page_part(path, number + 1)))
-        yield layout.page_part(path, number), text + f"\n{_CONTINUED}({following})\n" * (number < len(texts))
+        if number < len(texts):
+            text += _continuation(path, number)
+        files[layout.page_part(path, number)] = text
+    return files
 
 
 def whole_page(path: str, read: Callable[[str], bytes | None]) -> str | None:
-    """The page as it was before it was cut; None when a part is missing."""
-    texts: list[str] = []
-    while (data := read(layout.page_part(path, len(texts) + 1))) is not None:
+    """The page as it was before `in_parts` cut it. None when a part is missing."""
+    texts = []
+    for number in count(1):
+        data = read(layout.page_part(path, number))
+        if data is None:
+            return None
         text = decode(data, path)
-        if not (link := _CONTINUATION.search(text, max(len(text) - 1_000, 0))):
-            return "".join([*texts, text])
-        texts.append(text[: link.start()])
-    return None
+        continuation = _continuation(path, number)
+        texts.append(text.removesuffix(continuation))
+        if not text.endswith(continuation):
+            break
+    return "".join(texts)
+
+
+def _continuation(path: str, number: int) -> str:
+    """What ends this part of a page, unless it is the last."""
+    next_file = posixpath.basename(layout.page_part(path, number + 1))
+    return f"\n[This rule goes on: read the next part]({encode_link(next_file)})\n"
 
 
 def _cut(page: str) -> Iterator[str]:
-    """At a blank line where there is one in the second half, else wherever the part is full."""
-    lines = [line[start : start + _WIDEST] for line in page.splitlines(True) for start in range(0, len(line), _WIDEST)]
-    start = blank = size = size_at_blank = 0
+    """The text of each part. It ends at its last blank line if that is in its second half, or else when it is full."""
+    lines = list(_short_lines(page))
+    start = size = 0
+    after_blank = size_to_blank = 0  # the line after this part's last blank one, and the part's size up to there
     for number, line in enumerate(lines):
-        if size + len(line.encode()) > _ROOM:
-            end, size = (blank, size - size_at_blank) if size_at_blank > _ROOM // 2 else (number, 0)
+        line_size = len(line.encode())
+        if size + line_size > _PART_BYTES:
+            if size_to_blank > _PART_BYTES // 2:
+                end, size = after_blank, size - size_to_blank
+            else:
+                end, size = number, 0
             yield "".join(lines[start:end])
-            start, size_at_blank = end, 0
-        size += len(line.encode())
+            start, size_to_blank = end, 0
+        size += line_size
         if not line.strip():
-            blank, size_at_blank = number + 1, size
+            after_blank, size_to_blank = number + 1, size
     yield "".join(lines[start:])
+
+
+def _short_lines(page: str) -> Iterator[str]:
+    """The page's lines with their line breaks. A very long one comes in pieces, so that it can be cut too."""
+    for line in page.splitlines(keepends=True):
+        for start in range(0, len(line), _LINE_CHARS):
+            yield line[start : start + _LINE_CHARS]

@@ -1,1 +1,4 @@
-"""One handbook file becomes rule files: in memory for `build`, on disk for `split`."""
+"""One handbook file becomes rule files: in memory for `build`, on disk for `split`.
+
+`handbook.split_handbook` tells the steps in order.
+"""

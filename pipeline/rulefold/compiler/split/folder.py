@@ -1,38 +1,24 @@
-"""A handbook on disk, and the skill folder that it becomes."""
-
-from pathlib import Path
+"""The skill folder that a split handbook becomes, for its author to edit."""
 
 from rulefold.base.formats import dump_json
 from rulefold.compiler.split.handbook import Split
-from rulefold.files.sources import read_file
-from rulefold.model.layout import rule_id_of
-
-
-class Beside:
-    """The files in a handbook's folder, looked up only when a link asks for one."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder.resolve()
-
-    def __contains__(self, path: object) -> bool:
-        try:
-            file = (self.folder / str(path)).resolve()
-            is_visible = not any(part.startswith(".") for part in str(path).split("/"))
-            return is_visible and file.is_relative_to(self.folder) and file.is_file()
-        except (OSError, RuntimeError, ValueError):  # a link need not be a possible path
-            return False
-
-    def read(self, path: str) -> bytes:
-        return read_file(self.folder / path)
+from rulefold.compiler.split.rule_files import SplitRule
 
 
 def skill_files(split: Split) -> dict[str, bytes]:
-    """The editable sources. Candidate edges are written as a comment, for the author to take or leave."""
-    files = {"metadata.json": dump_json(split.metadata)} if split.metadata else {}
-    for path, (text, _) in split.files.items():
-        header, closing, body = text.partition("\n---\n")
-        candidates = split.review_candidates.get(rule_id_of(path)) if path in split.rule_paths else None
-        if candidates and "\nreviewWith:" not in header and "\nrequiresSelected:" not in header:
-            header += f"\n# reviewWith: {', '.join(candidates)}"
-        files[path] = (header + closing + body).encode()
+    """The sources, by their paths in the skill's folder."""
+    files = {}
+    if split.metadata:
+        files["metadata.json"] = dump_json(split.metadata)
+    for rule in split.rules:
+        files[rule.path] = rule.text(comment=_suggested_edges(rule)).encode()
+    for path, (text, _at) in split.background.items():
+        files[path] = text.encode()
     return files
+
+
+def _suggested_edges(rule: SplitRule) -> str:
+    """A link to another rule hints at an edge, which the author may take or leave."""
+    if rule.has_edges or not rule.linked_ids:
+        return ""
+    return f"reviewWith: {', '.join(rule.linked_ids)}"

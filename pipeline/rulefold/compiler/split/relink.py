@@ -1,76 +1,115 @@
-"""In-page links become links between rule files, and link definitions follow the text that uses them."""
+"""Make a handbook's links work from its rule files: in-page links become links between those files."""
 
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
-from rulefold.base.text import encode_link, is_external, one_line, slug
+from rulefold.base.text import encode_link, is_external, slug
 from rulefold.compiler.split.shape import Part
 from rulefold.markdown.titles import anchors_in, github_anchor
 from rulefold.model.document import Block, Document, Link
 
+_HANDBOOK = "../HANDBOOK.md"  # where a build shows the text that is in no rule
+_PAGE_OF_ANOTHER_SKILL = re.compile(r"\.\./[^/.]+/[A-Z_]+\.md$")
 
-class Relinker:
-    def __init__(
-        self,
-        document: Document,
-        parts: Sequence[Part],
-        held: Sequence[list[Block]],
-        file_names: dict[Part, str],
-        beside: Container[str],
-        is_generated: bool,
-    ) -> None:
-        self.beside = beside
-        # The build left a link that it could not follow as it stood in the rule file.
-        self._outward = re.compile(r"\.\./[^/.]+/[A-Z_]+\.md$" if is_generated else r"\.\./")
-        self.linked_files: set[str] = set()
-        self._by_title = {slug(part.title): name for part, name in file_names.items()}
-        self._by_anchor: dict[str, str] = {}
-        seen: Counter[str] = Counter()
-        for part, blocks in zip(parts, held, strict=True):
-            home = encode_link(file_names[part]) if part in file_names else "../HANDBOOK.md"
-            for block in blocks:
-                is_opening = block.start <= part.body - (not part.indent)
-                names = [] if block.kind == "code" else anchors_in(block.text)
-                if block.kind == "heading":
-                    name = github_anchor(block.text)
-                    names.append(f"{name}-{seen[name]}" if seen[name] else name)
-                    seen[name] += 1
-                for name in names:
-                    fragment = name if not is_opening else "" if part in file_names else github_anchor(part.title)
-                    self._by_anchor.setdefault(name.lower(), f"{home}#{fragment}" if fragment else home)
 
-        self.lines = list(document.lines)
-        for link in reversed(document.links):
-            line = self.lines[link.line]
-            if not link.wiki and (address := self._address(link, line)):
-                self.lines[link.line] = line[: link.start] + address + line[link.end :]
-        self.definitions: dict[str, Block] = {}
-        for block in document.blocks:
-            if block.kind == "definition" and not block.nested and not block.text.lstrip().startswith("[^"):
-                self.definitions.setdefault(_label(block.text.partition("]:")[0].strip()[1:]), block)
+class Redirect(NamedTuple):
+    """Where a link leads after the split."""
 
-    def definitions_for(self, text: str) -> list[Block]:
-        labels = dict.fromkeys(_label(label) for label in re.findall(r"\[([^\[\]]+)\](?![(:])", text))
-        return [self.definitions[label] for label in labels if label in self.definitions]
+    address: str
+    rule: Part | None = None
+    """The rule that it leads to, if any."""
+    file: str = ""
+    """The file beside the handbook that it leads to, if any."""
 
-    def _address(self, link: Link, line: str) -> str | None:
+
+@dataclass(frozen=True)
+class _Destinations:
+    """All that a link in the handbook may lead to."""
+
+    by_anchor: Mapping[str, Redirect]
+    by_title: Mapping[str, Redirect]
+    beside: Container[str]
+    is_generated: bool
+
+    def redirect(self, link: Link, line: str) -> Redirect | None:
+        """None for a link that stays as it is."""
         path, _, fragment = link.destination.partition("#")
-        if is_external(path):
+        if link.wiki or is_external(path):
             return None
         if not path:
-            return self._by_anchor.get(unquote(fragment).lower())
+            return self.by_anchor.get(unquote(fragment).lower())
+
         file = posixpath.normpath(unquote(path))
+        from_rule_folder = "../" + link.destination.removeprefix("./")
         if file in self.beside:
-            self.linked_files.add(file)
-        if file in self.beside or self._outward.match(file):
-            return "../" + link.destination.removeprefix("./")  # rule files lie one folder down
-        # Handbooks that were pasted together keep links to files that are now headings.
-        text = line[: link.start].rstrip("]( ").rpartition("[")[2]
-        return self._by_title.get(slug(text)) if file.endswith(".md") else None
+            return Redirect(from_rule_folder, file=file)
+        if self._leads_out_of_the_folder(file):
+            return Redirect(from_rule_folder)
+        if file.endswith(".md"):  # handbooks that were pasted together keep links to files that are now headings
+            link_text = line[: link.start].rstrip("]( ").rpartition("[")[2]
+            return self.by_title.get(slug(link_text))
+        return None
+
+    def _leads_out_of_the_folder(self, file: str) -> bool:
+        if self.is_generated:
+            # Any other such link is one that the build could not follow, and left as it stood in the rule file.
+            return _PAGE_OF_ANOTHER_SKILL.match(file) is not None
+        return file.startswith("../")
 
 
-def _label(text: str) -> str:
-    return one_line(text).casefold()
+def find_redirects(
+    document: Document,
+    parts: Mapping[Part, Sequence[Block]],
+    file_names: Mapping[Part, str],
+    beside: Container[str],
+    is_generated: bool,
+) -> dict[Link, Redirect]:
+    """The links that need a new address, in the order of the page.
+
+    `file_names` has the name of each rule's file, and `beside` the paths of the files beside the handbook.
+    """
+    by_title = {slug(rule.title): Redirect(name, rule) for rule, name in file_names.items()}
+    destinations = _Destinations(_by_anchor(parts, file_names), by_title, beside, is_generated)
+    redirects = {}
+    for link in document.links:
+        if redirect := destinations.redirect(link, document.lines[link.line]):
+            redirects[link] = redirect
+    return redirects
+
+
+def _by_anchor(parts: Mapping[Part, Sequence[Block]], file_names: Mapping[Part, str]) -> dict[str, Redirect]:
+    """Where each anchor of the page ends up, by its name in lower case. The first of a name wins."""
+    found: dict[str, Redirect] = {}
+    headings_seen: Counter[str] = Counter()
+    for part, blocks in parts.items():
+        for block in blocks:
+            if block.kind == "code":
+                continue
+            anchors = anchors_in(block.text)
+            if block.kind == "heading":
+                anchor = github_anchor(block.text)
+                repeats = headings_seen[anchor]
+                anchors.append(f"{anchor}-{repeats}" if repeats else anchor)  # as GitHub numbers them
+                headings_seen[anchor] += 1
+            for anchor in anchors:
+                found.setdefault(anchor.lower(), _redirect_to(anchor, block, part, file_names))
+    return found
+
+
+def _redirect_to(anchor: str, block: Block, part: Part, file_names: Mapping[Part, str]) -> Redirect:
+    """An anchor that opens its part stands for the whole part."""
+    opens_the_part = block.start <= part.body if part.is_list_item else block.start < part.body
+    if part.kind == "rule":
+        fragment = "" if opens_the_part else anchor
+        return Redirect(_with_fragment(encode_link(file_names[part]), fragment), part)
+    fragment = github_anchor(part.title) if opens_the_part else anchor
+    return Redirect(_with_fragment(_HANDBOOK, fragment))
+
+
+def _with_fragment(file: str, fragment: str) -> str:
+    return f"{file}#{fragment}" if fragment else file

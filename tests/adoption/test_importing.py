@@ -1,4 +1,6 @@
 # ruff: noqa: E501
+from typing import NamedTuple
+
 import pytest
 
 from rulefold.base.settings import Settings
@@ -16,10 +18,19 @@ NATIVE = {
 }  # fmt: skip
 
 
+class Imported(NamedTuple):
+    load: str
+    paths: tuple[str, ...]
+    applies_when: str
+    body: str
+
+
 def rules_in(folder):
     skills = compile_project(Settings(skills=folder)).skills
     return {
-        rule.id: (rule.delivery.load["claude"], rule.paths, rule.applies_when, "\n".join(rule.body.lines).strip())
+        rule.id: Imported(
+            rule.delivery.load["claude"], rule.paths, rule.applies_when, "\n".join(rule.body.lines).strip()
+        )
         for skill in skills
         for rule in skill.rules
     }
@@ -36,7 +47,7 @@ def test_each_rule_keeps_its_scope_and_no_original_changes(app):
     before = app.tree("app")
     app.run("import", "app", "--to", "skills")
     assert app.tree("app") == before
-    assert {name: rule[:3] for name, rule in rules_in("skills").items()} == {
+    assert {name: (rule.load, rule.paths, rule.applies_when) for name, rule in rules_in("skills").items()} == {
         "sql": ("lazy", ("*.sql", "db/**/*.{ts,js}"), "SQL: queries"),
         "tone": ("always", (), ""),
         "release": ("skill", (), "Cutting a release"),
@@ -73,7 +84,7 @@ def test_entry_files_with_imports_and_copies(project):
     result = project.json("import", "app", "--to", "skills")
     assert (result["rules"], result["merged"]) == (4, 3)
     assert {found["code"] for found in result["diagnostics"]} == {"not-imported"}
-    bodies = [rule[3] for rule in rules_in("skills").values()]
+    bodies = [rule.body for rule in rules_in("skills").values()]
     assert bodies == ["A shop.", "Run make.", "See @package.json and @../secret.md", "Use tabs."]
 
 
@@ -97,13 +108,53 @@ def test_on_demand_keeps_the_opening_and_the_headings_above_a_topic(project):
     )
     project.run("import", ".", "--to", "skills", "--on-demand")
     rules = rules_in("skills")
-    assert {name: rule[0] for name, rule in rules.items()} == {
+    assert {name: rule.load for name, rule in rules.items()} == {
         "shop": "always",
         "names": "skill",
         "errors": "skill",
         "tests": "skill",
     }
-    assert "<!-- note -->" in rules["shop"][3]
+    assert "<!-- note -->" in rules["shop"].body
     assert "## Code\nP1 Names\nP2 Errors\n" in project.run("index").stdout
     project.run("sync", "--agent", "claude")
     project.run("audit", "CLAUDE.md", "skills")
+
+
+def test_rules_are_numbered_in_a_fixed_order_of_folders(app):
+    app.write("app/.agent/rules/old.md", "Keep it.\n")
+    app.write("app/web/.cursor/rules/ui.mdc", "---\nglobs: src/*.tsx\n---\nUse hooks.\n")
+    app.run("import", "app", "--to", "skills")
+    rules = rules_in("skills")
+    assert list(rules) == ["cursorrules", "go", "release", "sql", "tone", "docs", "css", "old", "ui", "agents"]
+    assert rules["ui"].paths == ("web/src/*.tsx",)
+
+
+def test_a_personal_file_is_left_out_and_an_overriding_one_is_read(project):
+    project.write("CLAUDE.local.md", "Call me Sam.\n")
+    project.write("AGENTS.override.md", "Use tabs.\n")
+    assert project.codes("import", ".", "--to", "skills") == ["not-imported"]
+    assert [rule.body for rule in rules_in("skills").values()] == ["Use tabs."]
+
+
+def test_a_picture_among_an_installed_skills_rules_is_no_rule(project):
+    project.rule("web/layout", "Follow ![the grid](1-grid.png) on every page.")
+    project.write("skills/web/rules/1-grid.png", b"\x89PNG\r\n\0")
+    project.run("sync", "--agent", "codex")
+    assert project.json("import", ".", "--to", "again")["rules"] == 1
+    assert project.tree("again")["web/rules/1-grid.png"] == b"\x89PNG\r\n\0"
+
+
+def test_copies_merge_whatever_space_follows_a_headings_marks(project):
+    project.write(".claude/rules/a.md", "Test it.\n\n## Why\n\nIt breaks.\n")
+    project.write(".claude/rules/b.md", "Test it.\n\n###\u00a0Why\n\nIt breaks.\n")
+    result = project.json("import", ".", "--to", "skills")
+    assert (result["rules"], result["merged"]) == (1, 1)
+
+
+def test_paths_are_read_from_the_working_folder(project, monkeypatch):
+    project.write("rulefold.toml", "")
+    project.write("CLAUDE.md", "For the root.\n")
+    project.write("app/CLAUDE.md", "For the app.\n")
+    monkeypatch.chdir("app")
+    project.run("import", ".", "--to", "imported")
+    assert [rule.body for rule in rules_in("imported").values()] == ["For the app."]

@@ -74,3 +74,12 @@ def test_a_generated_handbook_gives_back_its_rules_and_edges(project, name):
         == json.loads((built / "routing.json").read_bytes())["rules"]
     )
     assert project.tree(f"build/{name}/rules") == {file.name: file.read_bytes() for file in built.glob("rules/*")}
+
+
+def test_paths_are_read_from_the_working_folder(project, monkeypatch):
+    project.write("rulefold.toml", "")
+    project.write("docs/guide.md", GUIDE)
+    project.write("docs/flow.png", b"\x89PNG")
+    monkeypatch.chdir("docs")
+    project.run("split", "guide.md", "--to", "io")
+    assert {"flow.png", "rules/001-close-handles.md"} <= project.tree("docs/io").keys()

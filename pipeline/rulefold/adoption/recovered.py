@@ -1,0 +1,51 @@
+"""The skills that a sync installed in a project, split back into sources from their handbooks."""
+
+import posixpath
+from dataclasses import dataclass
+
+from rulefold.base.formats import load_json
+from rulefold.base.settings import Examples
+from rulefold.compiler.split.folder import skill_files
+from rulefold.compiler.split.handbook import split_handbook
+from rulefold.compiler.split.rule_files import SplitRule
+from rulefold.files.project_files import ProjectFiles
+from rulefold.model import layout
+from rulefold.model.agents import AGENTS
+from rulefold.model.catalog import SkillRouting
+
+
+@dataclass(frozen=True)
+class RecoveredSkill:
+    """The sources of one installed skill."""
+
+    files: dict[str, bytes]
+    """By path in the skill's folder."""
+    rules: list[SplitRule]
+
+
+def recovered_skills(project: ProjectFiles, examples: Examples) -> dict[str, RecoveredSkill]:
+    """Each compiled skill that is installed for some agent, by its name."""
+    folders = dict.fromkeys(folder for agent in AGENTS.values() for folder in agent.skill_folders)
+    found: dict[str, RecoveredSkill] = {}
+    for folder in folders:
+        for skill in project.skills_in(folder):
+            name = posixpath.basename(skill)
+            if name in found:
+                continue
+            if recovered := _recover(skill, project, examples):
+                found[name] = recovered
+    return found
+
+
+def _recover(skill: str, project: ProjectFiles, examples: Examples) -> RecoveredSkill | None:
+    """None when rulefold did not compile the skill in this folder."""
+    routing_path = f"{skill}/{layout.ROUTING}"
+    data = project.read(routing_path)
+    if not data:
+        return None
+    routing = load_json(data, SkillRouting, project.at(routing_path).file)
+    handbook = f"{skill}/{routing.handbook}"
+    beside = {path.removeprefix(f"{skill}/") for path in project.files_under(skill)}
+    split = split_handbook(project.text(handbook) or "", project.at(handbook), examples, beside)
+    linked_files = {path: project.read(f"{skill}/{path}") or b"" for path in split.linked_files}
+    return RecoveredSkill(linked_files | skill_files(split), split.rules)

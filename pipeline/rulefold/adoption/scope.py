@@ -1,0 +1,57 @@
+"""When the author of a native rule file meant it to apply.
+
+People mix up the agents' keys, so those of every agent count in every file. What an agent really makes of a file is
+another matter, which `RuleFormat.read_scope` tells.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rulefold.base.globs import rooted, subtree
+from rulefold.compiler.parse.delivery import parse_delivery
+from rulefold.model.agent import RuleFormat
+from rulefold.model.fields import Fields
+
+_GLOB_KEYS = ("paths", "globs", "applyto")
+_TRIGGERS_WITHOUT_GLOBS = ("manual", "model_decision")
+_MATCHES_NOTHING = "__never__"  # a made-up glob, by which authors keep a rule from loading by itself
+
+
+class MeantScope(NamedTuple):
+    """A rule that is not always on, and has no globs, is read on request."""
+
+    is_always_on: bool
+    globs: tuple[str, ...]
+
+
+def with_lower_case_keys(fields: Fields) -> Fields:
+    return Fields(fields.at, {key.lower(): value for key, value in fields.values.items()}, fields.lines)
+
+
+def meant_scope(fields: Fields, rule_format: RuleFormat, subfolder: str) -> MeantScope:
+    """The scope in a file's fields, whose keys are in lower case. A `subfolder` confines it to the files below."""
+    globs = tuple(glob for key in _GLOB_KEYS for glob in fields.texts(key))
+    parse_delivery(Fields(fields.at, {"paths": list(globs)}))  # so that a bad glob is reported at its own file
+
+    trigger = fields.text("trigger").lower()
+    is_on_by_default = rule_format.is_always_on_without_globs and not globs
+    is_always_on = fields.flag("alwaysapply") or trigger == "always_on" or is_on_by_default
+    if trigger in _TRIGGERS_WITHOUT_GLOBS or any(_MATCHES_NOTHING in glob for glob in globs):
+        globs = ()
+
+    if not subfolder:
+        return MeantScope(is_always_on, globs)
+    if is_always_on:
+        return MeantScope(is_always_on=False, globs=(subtree(subfolder),))
+    return MeantScope(is_always_on=False, globs=tuple(_from_the_root(globs, subfolder)))
+
+
+def _from_the_root(globs: Iterable[str], subfolder: str) -> Iterator[str]:
+    """Globs that were written for a subfolder, as ones that match the same files from the project's root."""
+    prefix = subtree(subfolder).removesuffix("**/*")
+    for glob in globs:
+        for pattern in rooted(glob):
+            if pattern.startswith("!"):
+                yield f"!{prefix}{pattern.removeprefix('!')}"
+            else:
+                yield f"{prefix}{pattern}"

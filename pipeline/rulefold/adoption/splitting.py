@@ -1,0 +1,31 @@
+"""The work of `split`: one handbook on disk becomes a skill folder."""
+
+from pathlib import Path
+
+from rulefold.adoption.beside import Beside
+from rulefold.base.diagnostics import Position, Report
+from rulefold.base.settings import Settings
+from rulefold.base.text import decode
+from rulefold.compiler.split.folder import skill_files
+from rulefold.compiler.split.handbook import Split, split_handbook
+from rulefold.compiler.split.shape import SplitLevel
+from rulefold.files.sources import read_file
+from rulefold.files.writer import create_files
+
+
+def split_into_folder(handbook: Path, folder: Path, settings: Settings, level: SplitLevel | None = None) -> Split:
+    """Write a handbook's rules into `folder`, with the files that it links to. No file is overwritten."""
+    at = Position(handbook.as_posix())
+    text = decode(read_file(handbook), at.file)
+    beside = Beside(handbook.parent)
+    split = split_handbook(text, at, settings.examples, beside, level)
+
+    report = Report()
+    report.extend(split.diagnostics)
+    if not split.block_counts:
+        report.error("no-sources", at, "the file holds no text")
+    report.raise_errors()
+
+    linked_files = {path: beside.read(path) for path in split.linked_files}
+    create_files(folder, linked_files | skill_files(split))
+    return split
