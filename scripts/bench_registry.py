@@ -1,89 +1,150 @@
 """Load one registry server on loopback, with 50 connections for a few seconds at a time."""
 
 import asyncio
+import json
 import os
 import re
 import statistics
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
-CLIENTS, SECONDS, ROUNDS = 50, 2, 3
+CLIENTS = 50
+SECONDS = 2
+ROUNDS = 3
+WORKSPACE = "bench"
+_BUFFER_BYTES = 1 << 24
 
 
 class Load(NamedTuple):
+    """How the server did under one kind of request."""
+
     rate: float
+    """Requests a second, of all clients together."""
     median_ms: float
     slow_ms: float
+    """99% of the requests took no longer."""
+
+
+class _Case(NamedTuple):
+    """One kind of request, as each client sends it, and the status that must come back."""
+
+    requests: list[bytes]
+    status: HTTPStatus
 
 
 def measure_registry(rulefold: str, folder: Path) -> dict[str, Load]:
+    """Publish the rules in `folder` to a new registry there, and measure each kind of request."""
+
     def registry(*arguments: str, token: str = "") -> str:
         environment = {"HOME": str(folder), "PATH": os.environ["PATH"], "RULEFOLD_TOKEN": token}
-        command = [rulefold, "registry", *arguments, "--workspace", "bench"]
-        return subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, text=True, check=True
-        ).stdout.strip()
+        command = [rulefold, "registry", *arguments, "--workspace", WORKSPACE]
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=True)
+        return done.stdout
 
-    author, approver = (registry("token", "create", "--name", role, "--role", role) for role in ("propose", "approve"))
+    def new_token(role: str) -> str:
+        return json.loads(registry("token", "create", "--name", role, "--role", role, "--format", "json"))["token"]
+
+    author, approver = new_token("propose"), new_token("approve")
     readers = _reader_tokens(folder)
-    with subprocess.Popen(
-        [rulefold, "registry", "serve", "--port", "0"], cwd=folder, stdout=subprocess.PIPE, text=True
-    ) as server:
+    with _serving(rulefold, folder) as url:
+        registry("push", "--url", url, token=author)
+        registry("approve", "P-1", "--reason", "To be measured", "--url", url, token=approver)
+        return asyncio.run(_measure_cases(urlsplit(url).port, readers))
+
+
+def _reader_tokens(folder: Path) -> list[str]:
+    """A token for each client. Making them in this process is much quicker than through the command line."""
+    from rulefold.servers.registry.administration import create_token
+    from rulefold.servers.registry.database import open_database
+
+    engine = open_database(str(folder / "registry.db"))
+    return [create_token(engine, WORKSPACE, f"machine {number}", "read", is_agent=True) for number in range(CLIENTS)]
+
+
+@contextmanager
+def _serving(rulefold: str, folder: Path) -> Iterator[str]:
+    """Run a server on a free port, and give its URL."""
+    command = [rulefold, "registry", "serve", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
         try:
-            assert server.stdout
-            url = server.stdout.readline().split()[2].rstrip(";")
-            registry("push", "--url", url, token=author)
-            registry("approve", "P-1", "--reason", "To be measured", "--url", url, token=approver)
-            return asyncio.run(_loads(int(url.rpartition(":")[2]), readers))
+            yield re.match(r"Serving at (\S+);", server.stdout.readline())[1]
         finally:
             server.terminate()
 
 
-def _reader_tokens(folder: Path) -> list[str]:
-    from rulefold.servers.registry.access import create_token
-    from rulefold.servers.registry.database import open_database
+async def _measure_cases(port: int, tokens: list[str]) -> dict[str, Load]:
+    """The cases take turns, so that a busy moment hits them alike. Each keeps the round with its median rate."""
 
-    engine = open_database(str(folder / "registry.db"))
-    return [create_token(engine, "bench", f"machine {number}", "read", True) for number in range(CLIENTS)]
+    def requests(path: str, *headers: str) -> list[bytes]:
+        return [_request(path, token, *headers) for token in tokens]
 
-
-async def _loads(port: int, tokens: list[str]) -> dict[str, Load]:
-    def requests(path: str, more: str = "") -> list[bytes]:
-        return [
-            f"GET {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {token}\r\n{more}\r\n".encode()
-            for token in tokens
-        ]
-
-    rules = "/rules?workspace=bench"
-    _, head = await _client(port, requests(rules)[0], 200, 0)
-    etag = re.findall(r'(?i)etag: (".*")', head)[0]
+    rules = f"/rules?workspace={WORKSPACE}"
+    etag = await _fetch_etag(port, _request(rules, tokens[0]))
     cases = {
-        "GET /health": (requests("/health"), 204),
-        "GET /rules, unchanged": (requests(rules, f"If-None-Match: {etag}\r\n"), 304),
-        "GET /rules, whole": (requests(rules, "Accept-Encoding: gzip\r\n"), 200),
+        "GET /health": _Case(requests("/health"), HTTPStatus.NO_CONTENT),
+        "GET /rules, unchanged": _Case(requests(rules, f"If-None-Match: {etag}"), HTTPStatus.NOT_MODIFIED),
+        "GET /rules, whole": _Case(requests(rules, "Accept-Encoding: gzip"), HTTPStatus.OK),
     }
     rounds: dict[str, list[Load]] = {name: [] for name in cases}
-    for name, (sent, status) in list(cases.items()) * ROUNDS:
-        start = time.perf_counter()
-        results = await asyncio.gather(*(_client(port, request, status, start + SECONDS) for request in sent))
-        delays = [delay * 1000 for held, _ in results for delay in held]
-        rate = len(delays) / (time.perf_counter() - start)
-        rounds[name].append(Load(rate, statistics.median(delays), statistics.quantiles(delays, n=100)[98]))
-    return {name: sorted(held)[ROUNDS // 2] for name, held in rounds.items()}
+    for _ in range(ROUNDS):
+        for name, case in cases.items():
+            rounds[name].append(await _measure_round(port, case))
+    return {name: sorted(loads)[ROUNDS // 2] for name, loads in rounds.items()}
 
 
-async def _client(port: int, request: bytes, status: int, until: float) -> tuple[list[float], str]:
-    """The delay of each request, and the last reply's head. An HTTP library would be slower than the server."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=1 << 24)
+async def _measure_round(port: int, case: _Case) -> Load:
+    start = time.perf_counter()
+    clients = [_repeat(port, request, case.status, until=start + SECONDS) for request in case.requests]
+    delays_by_client = await asyncio.gather(*clients)
+    elapsed = time.perf_counter() - start
+    delays_ms = [delay * 1000 for delays in delays_by_client for delay in delays]
+    *_, percentile_99 = statistics.quantiles(delays_ms, n=100)
+    return Load(len(delays_ms) / elapsed, statistics.median(delays_ms), percentile_99)
+
+
+async def _repeat(port: int, request: bytes, status: HTTPStatus, until: float) -> list[float]:
+    """Send a request again and again on one connection, and give the seconds that each took."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=_BUFFER_BYTES)
     delays: list[float] = []
-    while (start := time.perf_counter()) < until or not delays:
+    while not delays or time.perf_counter() < until:
+        start = time.perf_counter()
         writer.write(request)
-        head = (await reader.readuntil(b"\r\n\r\n")).decode()
-        assert head.startswith(f"HTTP/1.1 {status}"), head
-        if status == 200:
-            await reader.readexactly(int(re.findall(r"(?i)content-length: (\d+)", head)[0]))
+        await _read_reply(reader, status)
         delays.append(time.perf_counter() - start)
     writer.close()
-    return delays, head
+    return delays
+
+
+async def _fetch_etag(port: int, request: bytes) -> str:
+    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=_BUFFER_BYTES)
+    writer.write(request)
+    head = await _read_reply(reader, HTTPStatus.OK)
+    writer.close()
+    return _header(head, "etag")
+
+
+# HTTP is spoken by hand here, since a library would be slower than the server.
+
+
+def _request(path: str, token: str, *headers: str) -> bytes:
+    lines = [f"GET {path} HTTP/1.1", "Host: bench", f"Authorization: Bearer {token}", *headers]
+    return ("\r\n".join(lines) + "\r\n\r\n").encode()
+
+
+async def _read_reply(reader: asyncio.StreamReader, status: HTTPStatus) -> str:
+    """Read a whole reply, which must have this status, and give its head."""
+    head = (await reader.readuntil(b"\r\n\r\n")).decode()
+    assert head.startswith(f"HTTP/1.1 {status.value}"), head
+    if status == HTTPStatus.OK:
+        await reader.readexactly(int(_header(head, "content-length")))
+    return head
+
+
+def _header(head: str, name: str) -> str:
+    return re.search(rf"(?i)\n{name}: (.*)\r", head)[1]

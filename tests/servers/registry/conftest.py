@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import uuid
 from base64 import b64encode
@@ -11,12 +12,10 @@ import pytest
 import sqlalchemy as sa
 from helpers import COMMAND
 
-from rulefold.servers.registry.access import create_token
+from rulefold.servers.registry.administration import create_token
 from rulefold.servers.registry.database import open_database
 
-SERVERS = {
-    url.partition(":")[0].partition("+")[0]: url for url in os.environ.get("RULEFOLD_TEST_DATABASES", "").split()
-}
+SERVERS = {sa.make_url(url).get_backend_name(): url for url in os.environ.get("RULEFOLD_TEST_DATABASES", "").split()}
 
 
 @pytest.fixture(scope="session", params=["sqlite", *SERVERS])
@@ -29,17 +28,20 @@ def database(request, tmp_path_factory):
     with admin.connect() as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")
     yield admin.url.set(drivername=request.param, database=name).render_as_string(hide_password=False)
+    despite_connections = "WITH (FORCE)" if request.param == "postgresql" else ""
     with admin.connect() as connection:
-        connection.exec_driver_sql(f"DROP DATABASE {name}" + " WITH (FORCE)" * (request.param == "postgresql"))
+        connection.exec_driver_sql(f"DROP DATABASE {name} {despite_connections}")
 
 
 class Server:
+    """A server in a process of its own. It has a `url` once it is `ready`."""
+
     def __init__(self, database):
         command = [*COMMAND, "registry", "serve", "--db", database, "--port", "0"]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
     def ready(self):
-        self.url = self.process.stdout.readline().split()[2].rstrip(";")
+        self.url = re.match(r"Serving at (\S+);", self.process.stdout.readline())[1]
         return self
 
     def kill(self):
@@ -60,7 +62,13 @@ def servers(database):
 def spare_server(database):
     """Starts servers that the test may kill."""
     started = []
-    yield lambda: started.append(Server(database).ready()) or started[-1]
+
+    def start():
+        server = Server(database)
+        started.append(server)
+        return server.ready()
+
+    yield start
     for server in started:
         if server.process.poll() is None:
             server.kill()
@@ -77,9 +85,12 @@ class Team:
     """A new workspace, with a token for each role."""
 
     def __init__(self, engine, url):
-        self.name, self.url = f"w{uuid.uuid4().hex}", url
-        roles = ("read", "propose", "approve")
-        self.tokens = {role: create_token(engine, self.name, f"{role}-name", role, role == "propose") for role in roles}
+        self.name = f"w{uuid.uuid4().hex}"
+        self.url = url
+        self.tokens = {
+            role: create_token(engine, self.name, f"{role}-name", role, is_agent=role == "propose")
+            for role in ("read", "propose", "approve")
+        }
         self.http = httpx.Client(timeout=120, trust_env=False)
 
     def call(self, role, method, path, body=None, status=None, url=None, headers=None, **query):
@@ -100,9 +111,8 @@ class Team:
             {"path": f"skills/{path}", "base": base, "content": text and b64encode(text.encode()).decode()}
             for path, text in files.items()
         ]
-        return self.call(
-            role, "POST", "/proposals", {"changes": changes, "message": "A change"}, status, **options
-        ).json()
+        proposal = {"changes": changes, "message": "A change"}
+        return self.call(role, "POST", "/proposals", proposal, status, **options).json()
 
     def approve(self, proposal, status=200, **options):
         decision = {"approve": True, "reason": "Agreed"}
@@ -112,7 +122,12 @@ class Team:
 @pytest.fixture
 def new_team(engine, servers):
     teams = []
-    yield lambda: teams.append(Team(engine, servers[0].url)) or teams[-1]
+
+    def make():
+        teams.append(Team(engine, servers[0].url))
+        return teams[-1]
+
+    yield make
     for team in teams:
         team.http.close()
 

@@ -1,30 +1,70 @@
-"""The registry's API, for the CLI and the MCP server."""
+"""The registry's routes as methods, for the CLI and the MCP server."""
 
 import json
-from base64 import b64decode
+from base64 import b64decode, b64encode
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from datetime import date
+from http import HTTPStatus
+from typing import Any, NamedTuple, cast
 from urllib.parse import quote, urlencode
 
-from rulefold.base.diagnostics import Position, failure
+from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.base.settings import FILE_NAME, Settings
+from rulefold.project.registry import answers
 from rulefold.project.registry.transport import TOKEN_VARIABLE, request
 
 RULES_FOLDER = "skills/"
-_SECONDS = 120
-_CODES = {401: "no-access", 403: "no-access", 404: "not-found", 409: "conflict", 413: "too-large"}
+"""The start of a rule's path in the registry, whatever a project calls its own folder of skills."""
+
+_WAIT_SECONDS = 120
+_CODE_BY_STATUS: dict[int, str] = {
+    HTTPStatus.UNAUTHORIZED: "no-access",
+    HTTPStatus.FORBIDDEN: "no-access",
+    HTTPStatus.NOT_FOUND: "not-found",
+    HTTPStatus.CONFLICT: "conflict",
+    HTTPStatus.REQUEST_ENTITY_TOO_LARGE: "too-large",
+}
 
 
 class RemoteFile(NamedTuple):
+    """A source file as one rule set has it."""
+
     version: int
     content: bytes | None
-    """None when it was deleted."""
+    """None when the rule set does not have the file."""
     hashes: list[str]
     """Of every version that it has had."""
 
 
+_NEVER_PUBLISHED = RemoteFile(version=0, content=None, hashes=[])
+
+
+class RemoteSources(NamedTuple):
+    """The sources of one rule set."""
+
+    version: int
+    files: dict[str, RemoteFile]
+    """By their path in a folder of skills."""
+
+    def file(self, path: str) -> RemoteFile:
+        return self.files.get(path, _NEVER_PUBLISHED)
+
+
+class ProposedFile(NamedTuple):
+    """A change that is proposed to one file, whose path is that in a folder of skills."""
+
+    path: str
+    base: int
+    """The file's version that the change is based on."""
+    content: bytes | None
+    """None deletes the file."""
+
+
 @dataclass(frozen=True)
 class Client:
+    """Talks to one workspace of a registry. A refusal, or no answer, is raised as a diagnostic."""
+
     url: str
     workspace: str
 
@@ -35,36 +75,93 @@ class Client:
             raise failure("no-registry", Position(FILE_NAME), "the registry or its workspace is not named", hint)
         return cls(settings.registry.url, settings.registry.workspace)
 
+    # Documents
+
+    def document(self, path: str, version: int | None = None) -> answers.DocumentVersion:
+        return cast(answers.DocumentVersion, self.call("GET", f"/docs/{path}", version=version))
+
+    def put(self, path: str, text: str, base: int, message: str) -> answers.WriteAnswer:
+        body = {"text": text, "base": base, "message": message}
+        return cast(answers.WriteAnswer, self.call("PUT", f"/docs/{path}", body))
+
+    def delete(self, path: str, base: int) -> answers.WriteAnswer:
+        return cast(answers.WriteAnswer, self.call("DELETE", f"/docs/{path}", base=base))
+
+    def roll_back(self, path: str, to: int, base: int, message: str) -> answers.WriteAnswer:
+        body = {"to": to, "base": base, "message": message}
+        return cast(answers.WriteAnswer, self.call("POST", f"/rollback/{path}", body))
+
+    def history(self, path: str) -> list[answers.DocumentHistoryItem]:
+        return list(self.call("GET", f"/history/{path}"))
+
+    def diff(self, path: str, old: int, new: int | None) -> str:
+        return str(self.call("GET", f"/diff/{path}", old=old, new=new)["diff"])
+
+    def search(self, words: str) -> list[answers.DocumentMatch]:
+        return list(self.call("GET", "/docs", q=words))
+
+    # Rules
+
+    def rule_set(self) -> dict[str, Any] | None:
+        """The latest rules, compiled for hooks, in the server's own format. None when nothing is published."""
+        return cast(dict[str, Any] | None, self.call("GET", "/rules"))
+
+    def sources(self, version: int | None = None) -> RemoteSources:
+        """The source files of a rule set, by default of the latest."""
+        answer: answers.PublishedFiles = self.call("GET", "/rules/files", version=version)
+        files = {}
+        for file in answer["files"]:
+            content = None if file["content"] is None else b64decode(file["content"])
+            files[file["path"].removeprefix(RULES_FOLDER)] = RemoteFile(file["version"], content, file["hashes"])
+        return RemoteSources(answer["version"], files)
+
+    # Proposals
+
+    def propose(self, files: Sequence[ProposedFile], message: str) -> answers.ProposalDetails:
+        changes = []
+        for file in files:
+            content = None if file.content is None else b64encode(file.content).decode()
+            changes.append({"path": RULES_FOLDER + file.path, "base": file.base, "content": content})
+        return cast(answers.ProposalDetails, self.call("POST", "/proposals", {"message": message, "changes": changes}))
+
+    def proposals(self, status: answers.ProposalStatus | None) -> list[answers.ProposalSummary]:
+        return list(self.call("GET", "/proposals", status=status))
+
+    def proposal(self, name: str) -> answers.ProposalDetails:
+        return cast(answers.ProposalDetails, self.call("GET", f"/proposals/{name}"))
+
+    def decide(self, proposal: str, approve: bool, reason: str) -> answers.ProposalDetails:
+        body = {"approve": approve, "reason": reason}
+        return cast(answers.ProposalDetails, self.call("POST", f"/proposals/{proposal}/decision", body))
+
+    def decisions(self) -> list[answers.LoggedDecision]:
+        return list(self.call("GET", "/log"))
+
+    # Usage
+
+    def send_counts(self, machine: str, counts: Sequence[Mapping[str, object]]) -> None:
+        self.call("PUT", "/usage", {"machine": machine, "counts": counts})
+
+    def usage_totals(self, since: date | None) -> list[answers.UsageTotal]:
+        return list(self.call("GET", "/usage", since=since))
+
+    # Any route
+
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
-        given = {"workspace": self.workspace} | {key: value for key, value in query.items() if value is not None}
+        """Send one request, and return its answer's JSON. A part of the query that is None is left out."""
+        parameters = {"workspace": self.workspace} | {key: value for key, value in query.items() if value is not None}
         data = None if body is None else json.dumps(body).encode()
         try:
-            target = f"{quote(path, errors='replace')}?{urlencode(given, errors='replace')}"
-            status, _, reply = request(self.url, method, target, _SECONDS, data)
-            answer = json.loads(reply or "null")
+            target = f"{quote(path, errors='replace')}?{urlencode(parameters, errors='replace')}"
+            reply = request(self.url, method, target, _WAIT_SECONDS, data)
+            answer = json.loads(reply.body) if reply.body else None
         except (OSError, ValueError) as error:
             raise failure("no-registry", Position(self.url), f"no registry answered: {error}") from None
-        if status >= 300:
-            detail = answer.get("detail", answer) if isinstance(answer, dict) else answer
-            hint = f"Put your token in {TOKEN_VARIABLE}." * (status == 401)
-            raise failure(_CODES.get(status, "refused"), Position(self.url), str(detail), hint)
+        if reply.status >= HTTPStatus.MULTIPLE_CHOICES:  # a redirect or an error
+            raise self._refusal(reply.status, answer)
         return answer
 
-    def document(self, path: str, version: int | None = None) -> Any:
-        return self.call("GET", f"/docs/{path}", version=version)
-
-    def put(self, path: str, text: str, base: int, message: str) -> Any:
-        return self.call("PUT", f"/docs/{path}", {"text": text, "base": base, "message": message})
-
-    def decide(self, proposal: str, approve: bool, reason: str) -> Any:
-        return self.call("POST", f"/proposals/{proposal}/decision", {"approve": approve, "reason": reason})
-
-    def rule_files(self, version: int | None = None) -> tuple[int, dict[str, RemoteFile]]:
-        """A rule set's version, and its files by their path in a folder of skills."""
-        answer = self.call("GET", "/rules/files", version=version)
-        return answer["version"], {
-            file["path"].removeprefix(RULES_FOLDER): RemoteFile(
-                file["version"], None if file["content"] is None else b64decode(file["content"]), file["hashes"]
-            )
-            for file in answer["files"]
-        }
+    def _refusal(self, status: int, answer: object) -> RulefoldError:
+        detail = answer.get("detail", answer) if isinstance(answer, dict) else answer
+        hint = f"Put your token in {TOKEN_VARIABLE}." if status == HTTPStatus.UNAUTHORIZED else ""
+        return failure(_CODE_BY_STATUS.get(status, "refused"), Position(self.url), str(detail), hint)

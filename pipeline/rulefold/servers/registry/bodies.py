@@ -1,4 +1,7 @@
-"""What requests may hold. Text is checked here, so that every database accepts the same."""
+"""What requests may hold. Text is checked here, so that every database accepts the same.
+
+A model's name and docstring are published in the OpenAPI description, so notes for our own readers are comments.
+"""
 
 from datetime import date
 from typing import Annotated, Literal
@@ -6,52 +9,56 @@ from typing import Annotated, Literal
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from rulefold.base import limits
+from rulefold.servers.registry.tables import REF_CHARS
 
-NO_NUL = r"^[^\x00]*$"
-LARGEST = 2**31 - 1
-Message = Annotated[str, Field(max_length=2_000, pattern=NO_NUL)]
-Version = Annotated[int, Field(ge=0, le=LARGEST)]
+NO_NUL = r"^[^\x00]*$"  # PostgreSQL cannot store one in text
+_NO_NUL_OR_TRAILING_SPACE = r"^[^\x00]*[^\x00\s]$"  # MariaDB overlooks trailing spaces when it compares keys
+LARGEST_INTEGER = 2**31 - 1
+
+Remark = Annotated[str, Field(max_length=2_000, pattern=NO_NUL)]
+StoredInteger = Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
 
 
-class Body(BaseModel):
+class _StrictBody(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class DocumentWrite(Body):
+class DocumentWrite(_StrictBody):
     text: Annotated[str, Field(pattern=NO_NUL)]
-    base: Annotated[Version, Field(description="The version that this is based on; 0 for a new document.")]
-    message: Message = ""
+    base: Annotated[StoredInteger, Field(description="The version that this is based on; 0 for a new document.")]
+    message: Remark = ""
 
 
-class Rollback(Body):
-    to: Version
-    base: Version
-    message: Message = ""
+class Rollback(_StrictBody):
+    to: StoredInteger
+    base: StoredInteger
+    message: Remark = ""
 
 
-class FileChange(Body):
+class FileChange(_StrictBody):
     path: str
-    base: Version
+    base: StoredInteger
     content: Annotated[Base64Bytes | None, Field(description="Base64; null deletes the file.")]
 
 
-class Proposal(Body):
+class Proposal(_StrictBody):
     changes: Annotated[list[FileChange], Field(min_length=1, max_length=limits.SOURCE_FILES)]
-    message: Message = ""
+    message: Remark = ""
 
 
-class Decision(Body):
+class Decision(_StrictBody):
     approve: bool
-    reason: Message
+    reason: Remark
 
 
-class Count(Body):
+# How often one thing happened to one rule on one day, on the machine that sends it.
+class Count(_StrictBody):
     day: date
-    ref: Annotated[str, Field(max_length=300, pattern=r"^[^\x00]*[^\x00\s]$")]
+    ref: Annotated[str, Field(max_length=REF_CHARS, pattern=_NO_NUL_OR_TRAILING_SPACE)]
     event: Literal["shown", "opened", "selected", "triggered"]
-    count: Version
+    count: StoredInteger
 
 
-class Usage(Body):
+class Usage(_StrictBody):
     machine: Annotated[str, Field(pattern="^[a-z0-9-]{1,64}$")]
     counts: Annotated[list[Count], Field(max_length=100_000)]

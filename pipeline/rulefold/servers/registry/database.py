@@ -12,7 +12,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from rulefold.base.diagnostics import Position, failure
-from rulefold.servers.registry import tables
+from rulefold.servers.registry.tables import workspaces
 
 _DRIVERS = {
     "postgresql": "postgresql+psycopg",
@@ -20,35 +20,60 @@ _DRIVERS = {
     "mysql": "mysql+pymysql",
     "mariadb": "mariadb+pymysql",
 }
-_MIGRATION_LOCKS = {"postgresql": "SELECT pg_advisory_xact_lock(7311)", "sqlite": "BEGIN IMMEDIATE"}
 _WAIT_SECONDS = 60
+# Beyond the five that a pool keeps open. With these, each of the 40 threads that run routes can have a connection.
+_EXTRA_SQLITE_CONNECTIONS = 40
+_EXTRA_SERVER_CONNECTIONS = 35
+_POSTGRESQL_LOCK_ID = 7311  # any number, as long as every release uses the same
 
 
-class Refusal(Exception):
-    """A request that cannot be granted, with its HTTP status."""
-
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-def open_database(written: str) -> sa.Engine:
-    """An engine on a database that has every migration."""
+def open_database(url_or_path: str) -> sa.Engine:
+    """An engine on a database that has every migration. A bare path names an SQLite file."""
     at = Position("--db")
     try:
-        url = sa.make_url(written if "://" in written else f"sqlite:///{written}")
-        url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
-        if url.get_backend_name() == "sqlite":
-            engine = sa.create_engine(url, connect_args={"timeout": _WAIT_SECONDS}, max_overflow=40)
-            sa.event.listen(engine, "connect", _tune_sqlite)
-        else:
-            engine = sa.create_engine(url, isolation_level="READ COMMITTED", pool_pre_ping=True, max_overflow=35)
+        engine = _create_engine(url_or_path)
         _migrate(engine)
     except CommandError:
         raise failure("newer-format", at, "a newer rulefold has migrated this database", "Upgrade rulefold.") from None
     except (sa.exc.SQLAlchemyError, ImportError, ValueError) as error:
-        raise failure("no-database", at, str(getattr(error, "orig", error)).strip()) from None
+        drivers_error = getattr(error, "orig", error)
+        raise failure("no-database", at, str(drivers_error).strip()) from None
     return engine
+
+
+@contextmanager
+def writing(engine: sa.Engine, workspace: str) -> Iterator[sa.Connection]:
+    """A transaction in which nobody else writes to the workspace.
+
+    It starts by updating the workspace's row, which makes writers take turns in every database and across servers.
+    """
+    with engine.begin() as connection:
+        take_turn = workspaces.update().where(workspaces.c.name == workspace).values(writes=workspaces.c.writes + 1)
+        connection.execute(take_turn)
+        yield connection
+
+
+def next_number(connection: sa.Connection, table: sa.Table, workspace: str) -> int:
+    """The number for a workspace's next row in a table, counting from 1. The caller is `writing`."""
+    highest = connection.scalar(sa.select(sa.func.max(table.c.number)).where(table.c.workspace == workspace))
+    return (highest or 0) + 1
+
+
+def now() -> str:
+    """The time as it is stored: text, which sorts and reads the same in every database."""
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _create_engine(url_or_path: str) -> sa.Engine:
+    url = sa.make_url(url_or_path if "://" in url_or_path else f"sqlite:///{url_or_path}")
+    url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
+    if url.get_backend_name() == "sqlite":
+        engine = sa.create_engine(url, connect_args={"timeout": _WAIT_SECONDS}, max_overflow=_EXTRA_SQLITE_CONNECTIONS)
+        sa.event.listen(engine, "connect", _tune_sqlite)
+        return engine
+    return sa.create_engine(
+        url, isolation_level="READ COMMITTED", pool_pre_ping=True, max_overflow=_EXTRA_SERVER_CONNECTIONS
+    )
 
 
 def _tune_sqlite(connection: Any, _record: object) -> None:
@@ -58,33 +83,19 @@ def _tune_sqlite(connection: Any, _record: object) -> None:
 
 def _migrate(engine: sa.Engine) -> None:
     config = Config()
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    migrations = str(Path(__file__).with_name("migrations"))
+    config.set_main_option("script_location", migrations.replace("%", "%%"))  # Alembic would expand a single %
     with engine.begin() as connection:
-        # Servers that start together take turns. MariaDB's lock ends with the connection, below.
-        connection.exec_driver_sql(_MIGRATION_LOCKS.get(engine.name, f"SELECT GET_LOCK('rulefold', {_WAIT_SECONDS})"))
+        connection.exec_driver_sql(_migration_lock(engine.name))
         config.attributes["connection"] = connection
         command.upgrade(config, "head")
-    engine.dispose()
+    engine.dispose()  # MariaDB's lock ends only with its connection
 
 
-@contextmanager
-def writing(engine: sa.Engine, workspace: str) -> Iterator[sa.Connection]:
-    """Updating the workspace's row first makes its writers take turns, in every database and across servers."""
-    with engine.begin() as connection:
-        row = tables.workspaces
-        connection.execute(row.update().where(row.c.name == workspace).values(writes=row.c.writes + 1))
-        yield connection
-
-
-def next_number(connection: sa.Connection, table: sa.Table, workspace: str) -> int:
-    return (connection.scalar(sa.select(sa.func.max(table.c.number)).where(table.c.workspace == workspace)) or 0) + 1
-
-
-def log_decision(connection: sa.Connection, workspace: str, action: str, subject: str, who: str, reason: str) -> None:
-    number = next_number(connection, tables.decisions, workspace)
-    values = {"action": action, "subject": subject, "who": who, "reason": reason, "created": now()}
-    connection.execute(tables.decisions.insert().values(workspace=workspace, number=number, **values))
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+def _migration_lock(dialect: str) -> str:
+    """The statement that makes servers take turns when they start together."""
+    if dialect == "sqlite":
+        return "BEGIN IMMEDIATE"
+    if dialect == "postgresql":
+        return f"SELECT pg_advisory_xact_lock({_POSTGRESQL_LOCK_ID})"
+    return f"SELECT GET_LOCK('rulefold', {_WAIT_SECONDS})"

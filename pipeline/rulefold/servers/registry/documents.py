@@ -1,9 +1,9 @@
-"""Versioned documents. A write never replaces a row of history."""
+"""Versioned documents: rules, guides and notes alike. A write never replaces a row of history."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
+from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -11,146 +11,180 @@ import sqlalchemy as sa
 from rulefold.base import limits
 from rulefold.base.text import as_text, one_line, sha256
 from rulefold.files.sources import is_hidden
+from rulefold.project.registry.answers import DocumentHistoryItem, DocumentMatch, DocumentVersion
 from rulefold.project.registry.client import RULES_FOLDER
-from rulefold.servers.registry.database import Refusal, now
-from rulefold.servers.registry.tables import documents, versions
+from rulefold.servers.registry.database import now
+from rulefold.servers.registry.diffs import diff_file
+from rulefold.servers.registry.refusal import Refusal
+from rulefold.servers.registry.tables import PATH_CHARS, documents, versions
 
 FOLDERS = (RULES_FOLDER, "guides/", "notes/")
-_PATH_CHARS = 400
-_FOUND = 50
-_DIFF_LINES = 5_000  # difflib is quadratic; past this a file is shown as replaced
+# A backslash, a control character, or half a surrogate pair.
+_FORBIDDEN_IN_PATH = re.compile(r"[\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_MAX_MATCHES = 50
+_EXCERPT_CHARS = 160
+_CHARS_BEFORE_MATCH = 40
 
 
 class Write(NamedTuple):
+    """A change that someone asks for in one document."""
+
     path: str
     base: int
+    """The version that they read, or 0 for a document that they believe to be new."""
     content: bytes | None
     """None deletes the document."""
 
 
 def check_path(path: str) -> None:
-    is_plain = all(part and not is_hidden(part) for part in path.split("/")) and not re.search(
-        r"[\\\x00-\x1f\x7f-\x9f\ud800-\udfff]", path
+    """Refuse a path that lies outside our folders, or that a pull could not write as it stands."""
+    is_valid = (
+        path.startswith(FOLDERS)
+        and len(path) <= PATH_CHARS
+        and all(part and not is_hidden(part) for part in path.split("/"))
+        and not _FORBIDDEN_IN_PATH.search(path)
+        and path == unicodedata.normalize("NFC", path).strip()
     )
-    if (
-        not path.startswith(FOLDERS)
-        or not is_plain
-        or len(path) > _PATH_CHARS
-        or path != unicodedata.normalize("NFC", path).strip()
-    ):
-        raise Refusal(
-            422,
-            f"a path starts with {' or '.join(FOLDERS)}, and has no hidden part and {_PATH_CHARS} characters at most",
+    if not is_valid:
+        message = (
+            f"a path starts with {' or '.join(FOLDERS)}, and has no hidden part and {PATH_CHARS} characters at most"
         )
+        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, message)
 
 
 def check_writes(connection: sa.Connection, workspace: str, writes: Sequence[Write]) -> None:
-    chosen = documents.c.path == writes[0].path if len(writes) == 1 else documents.c.path.startswith(RULES_FOLDER)
-    query = sa.select(*documents.c["path", "version", "is_deleted"]).where(documents.c.workspace == workspace, chosen)
-    current = {row.path: row for row in connection.execute(query)}
+    """Refuse a write that is based on a stale version, deletes what is not there, or is too large."""
+    query = sa.select(*documents.c["path", "version", "is_deleted"]).where(documents.c.workspace == workspace)
+    if len(writes) == 1:
+        query = query.where(documents.c.path == writes[0].path)
+    else:  # only a proposal has several, and it may have more than one query can name
+        query = query.where(documents.c.path.startswith(RULES_FOLDER))
+    latest = {row.path: row for row in connection.execute(query)}
+
     for write in writes:
-        row = current.get(write.path)
-        is_absent = not row or row.is_deleted
-        if write.base != (row.version if row else 0) and not (is_absent and write.base == 0):
-            raise Refusal(
-                409, f"{write.path} is at version {row.version if row else 0}, and this write is based on {write.base}"
-            )
+        row = latest.get(write.path)
+        version = row.version if row else 0
+        is_absent = row is None or row.is_deleted
+        creates_it = is_absent and write.base == 0
+        if write.base != version and not creates_it:
+            message = f"{write.path} is at version {version}, and this write is based on {write.base}"
+            raise Refusal(HTTPStatus.CONFLICT, message)
         if write.content is None and is_absent:
-            raise Refusal(404, f"there is no document {write.path}")
-        if len(write.content or b"") > limits.FILE_BYTES:
-            raise Refusal(413, f"{write.path} passes {limits.FILE_BYTES:,} bytes")
+            raise Refusal(HTTPStatus.NOT_FOUND, f"there is no document {write.path}")
+        if write.content is not None and len(write.content) > limits.FILE_BYTES:
+            raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"{write.path} passes {limits.FILE_BYTES:,} bytes")
 
 
 def store(
     connection: sa.Connection, workspace: str, write: Write, author: str, message: str, rule_set: int | None = None
 ) -> int:
-    """The caller is writing, and has checked the base."""
-    this = (documents.c.workspace == workspace) & (documents.c.path == write.path)
-    version = (connection.scalar(sa.select(documents.c.version).where(this)) or 0) + 1
-    text = f"{write.path}\n{as_text((write.content or b'')[: limits.RULE_BYTES]) or ''}".casefold()
-    head = {"version": version, "is_deleted": write.content is None, "search_text": text}
-    key = {"workspace": workspace, "path": write.path}
+    """Add a version of a document, and return its number. The caller is `writing`, and has called `check_writes`."""
+    is_this_document = (documents.c.workspace == workspace) & (documents.c.path == write.path)
+    previous = connection.scalar(sa.select(documents.c.version).where(is_this_document)) or 0
+    version = previous + 1
+
+    latest = {"version": version, "is_deleted": write.content is None, "search_text": _search_text(write)}
+    if previous:
+        connection.execute(documents.update().where(is_this_document).values(latest))
+    else:
+        connection.execute(documents.insert().values(workspace=workspace, path=write.path, **latest))
     connection.execute(
-        documents.update().where(this).values(head) if version > 1 else documents.insert().values(key | head)
+        versions.insert().values(
+            workspace=workspace,
+            path=write.path,
+            version=version,
+            content=write.content,
+            hash="" if write.content is None else sha256(write.content),
+            rule_set=rule_set,
+            author=author,
+            message=message,
+            created=now(),
+        )
     )
-    digest = "" if write.content is None else sha256(write.content)
-    about = {"hash": digest, "rule_set": rule_set, "author": author, "message": message, "created": now()}
-    connection.execute(versions.insert().values(**key, version=version, content=write.content, **about))
     return version
 
 
-def read(connection: sa.Connection, workspace: str, path: str, version: int | None = None) -> sa.Row[Any]:
-    """One version, by default the latest, which may be a deletion."""
-    check_path(path)
-    query = versions.select().where(versions.c.workspace == workspace, versions.c.path == path)
+def read(connection: sa.Connection, workspace: str, path: str, version: int | None) -> DocumentVersion:
+    """One version of a document, by default the latest. A deletion is refused."""
+    row = _find_version(connection, workspace, path, version)
+    if row.content is None:
+        raise Refusal(HTTPStatus.NOT_FOUND, f"{path} was deleted in version {row.version}")
+    text = as_text(row.content)
+    return DocumentVersion(path=path, version=row.version, author=row.author, created=row.created, text=text)
+
+
+def content_at(connection: sa.Connection, workspace: str, path: str, version: int | None) -> bytes | None:
+    """The bytes of one version, by default the latest. None when that version is a deletion."""
+    content: bytes | None = _find_version(connection, workspace, path, version).content
+    return content
+
+
+def diff(connection: sa.Connection, workspace: str, path: str, old: int, new: int | None) -> str:
+    """What changed in a document from one version to another, by default the latest."""
+    return diff_file(path, content_at(connection, workspace, path, old), content_at(connection, workspace, path, new))
+
+
+def history(connection: sa.Connection, workspace: str, path: str) -> list[DocumentHistoryItem]:
+    """Every version of a document, oldest first."""
+    _find_version(connection, workspace, path, None)  # which refuses a bad path, or an unknown one
     query = (
-        query.order_by(versions.c.version.desc()).limit(1)
-        if version is None
-        else query.where(versions.c.version == version)
+        sa.select(*versions.c["version", "hash", "author", "message", "created"])
+        .where(versions.c.workspace == workspace, versions.c.path == path)
+        .order_by(versions.c.version)
     )
-    if not (row := connection.execute(query).first()):
-        raise Refusal(404, f"there is no document {path}" + ("" if version is None else f" with a version {version}"))
-    return row
-
-
-def history(connection: sa.Connection, workspace: str, path: str) -> list[dict[str, Any]]:
-    read(connection, workspace, path)
-    query = sa.select(*versions.c["version", "hash", "author", "message", "created"]).order_by(versions.c.version)
-    rows = connection.execute(query.where(versions.c.workspace == workspace, versions.c.path == path))
     return [
-        {"version": r.version, "deleted": not r.hash, "author": r.author, "message": r.message, "created": r.created}
-        for r in rows
+        DocumentHistoryItem(
+            version=row.version, deleted=not row.hash, author=row.author, message=row.message, created=row.created
+        )
+        for row in connection.execute(query)
     ]
 
 
-def search(connection: sa.Connection, workspace: str, text: str) -> list[dict[str, Any]]:
-    """Documents that hold every word; with no word, all of them. Substrings work alike in each database and script."""
+def search(connection: sa.Connection, workspace: str, text: str) -> list[DocumentMatch]:
+    """The documents that hold every word; with no word, all of them.
+
+    It looks for substrings, which work alike in every database and every script.
+    """
+    query = (
+        sa.select(*documents.c["path", "version"])
+        .where(documents.c.workspace == workspace, ~documents.c.is_deleted)
+        .order_by(documents.c.path)
+    )
     words = text.casefold().split()
-    query = sa.select(
-        *documents.c["path", "version"], (documents.c.search_text if words else sa.literal("")).label("held")
-    )
-    holds_all = (documents.c.search_text.contains(word, autoescape=True) for word in words)
-    query = query.where(documents.c.workspace == workspace, ~documents.c.is_deleted, *holds_all).order_by("path")
-    found = []
-    for row in connection.execute(query.limit(_FOUND) if words else query):
-        body = row.held.partition("\n")[2]
-        start = max(body.find(words[0]) - 40, 0) if words else 0
-        found.append({"path": row.path, "version": row.version, "excerpt": one_line(body[start : start + 160])})
-    return found
+    if not words:
+        return [DocumentMatch(path=row.path, version=row.version, excerpt="") for row in connection.execute(query)]
+
+    holds_each_word = [documents.c.search_text.contains(word, autoescape=True) for word in words]
+    query = query.add_columns(documents.c.search_text).where(*holds_each_word).limit(_MAX_MATCHES)
+    return [
+        DocumentMatch(path=row.path, version=row.version, excerpt=_excerpt(row.search_text, words[0]))
+        for row in connection.execute(query)
+    ]
 
 
-def rule_files(connection: sa.Connection, workspace: str, rule_set: int) -> dict[str, sa.Row[Any]]:
-    """Each file as a rule set has it, deletions included. Only rows that never change are read."""
-    held = (versions.c.workspace == workspace) & (versions.c.rule_set <= rule_set)
-    latest = (
-        sa.select(versions.c.path, sa.func.max(versions.c.version).label("version"))
-        .where(held)
-        .group_by(versions.c.path)
-        .subquery()
-    )
-    same = (versions.c.path == latest.c.path) & (versions.c.version == latest.c.version)
-    query = sa.select(*versions.c["path", "version", "content"]).join_from(versions, latest, same).where(held)
-    return {row.path: row for row in sorted(connection.execute(query), key=lambda row: row.path)}
-
-
-def all_hashes(connection: sa.Connection, workspace: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    query = sa.select(*versions.c["path", "hash"]).where(
-        versions.c.workspace == workspace, versions.c.rule_set.is_not(None)
-    )
-    for row in connection.execute(query):
-        found.setdefault(row.path, []).append(row.hash)
-    return found
-
-
-def diff(path: str, old: bytes | None, new: bytes | None) -> str:
-    before, after = as_text(old or b""), as_text(new or b"")
-    if before is None or after is None:
-        return f"{path}: binary, {len(old or b''):,} bytes before and {len(new or b''):,} after\n"
-    names = ("/dev/null" if old is None else f"a/{path}", "/dev/null" if new is None else f"b/{path}")
-    was, now = before.splitlines(), after.splitlines()
-    if len(was) + len(now) > 2 * _DIFF_LINES:
-        lines = [f"--- {names[0]}", f"+++ {names[1]}", *(f"-{line}" for line in was), *(f"+{line}" for line in now)]
+def _find_version(connection: sa.Connection, workspace: str, path: str, version: int | None) -> sa.Row[Any]:
+    check_path(path)
+    query = versions.select().where(versions.c.workspace == workspace, versions.c.path == path)
+    if version is None:
+        query = query.order_by(versions.c.version.desc()).limit(1)
+        wanted = path
     else:
-        lines = list(difflib.unified_diff(was, now, *names, lineterm=""))
-    return "\n".join(lines or [f"{path}: no line differs"] * (old != new)) + "\n"
+        query = query.where(versions.c.version == version)
+        wanted = f"{path} with a version {version}"
+    row = connection.execute(query).first()
+    if row is None:
+        raise Refusal(HTTPStatus.NOT_FOUND, f"there is no document {wanted}")
+    return row
+
+
+def _search_text(write: Write) -> str:
+    """What a search looks at, without letter case: the path on a line of its own, then the start of the content."""
+    start = (write.content or b"")[: limits.RULE_BYTES]
+    return f"{write.path}\n{as_text(start) or ''}".casefold()
+
+
+def _excerpt(search_text: str, word: str) -> str:
+    """The content around a word or, when only the path holds it, the content's start."""
+    _path, _, content = search_text.partition("\n")
+    start = max(content.find(word) - _CHARS_BEFORE_MATCH, 0)
+    return one_line(content[start : start + _EXCERPT_CHARS])

@@ -6,106 +6,144 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 metadata = sa.MetaData()
+
+NAME_CHARS = 100
+PATH_CHARS = 400
+REF_CHARS = 300
+
+# MariaDB's plain BLOB and TEXT end at 64 KiB.
 BYTES = sa.LargeBinary().with_variant(mysql.LONGBLOB(), "mysql", "mariadb")
 TEXT = sa.Text().with_variant(mysql.LONGTEXT(), "mysql", "mariadb")
+_WORKSPACE = sa.String(64)
+_NAME = sa.String(NAME_CHARS)
+_PATH = sa.String(PATH_CHARS)
+_SHA256 = sa.String(64)
+_TIME = sa.String(20)
+
 # MariaDB would otherwise compare text without regard to case.
 OPTIONS: dict[str, Any] = {
-    f"{dialect}_{key}": value
-    for dialect in ("mysql", "mariadb")
-    for key, value in (("engine", "InnoDB"), ("charset", "utf8mb4"), ("collate", "utf8mb4_bin"))
+    "mysql_engine": "InnoDB",
+    "mysql_charset": "utf8mb4",
+    "mysql_collate": "utf8mb4_bin",
+    "mariadb_engine": "InnoDB",
+    "mariadb_charset": "utf8mb4",
+    "mariadb_collate": "utf8mb4_bin",
 }
 
 
-def _table(name: str, *columns: sa.Column[Any] | sa.UniqueConstraint) -> sa.Table:
+def _table(name: str, *columns: sa.Column[Any]) -> sa.Table:
     return sa.Table(name, metadata, *columns, **OPTIONS)
 
 
-def _column(name: str, kind: Any, key: bool = False) -> sa.Column[Any]:
-    return sa.Column(name, kind, nullable=False, primary_key=key, autoincrement=False)
+def _key(name: str, kind: Any) -> sa.Column[Any]:
+    """A part of the primary key."""
+    return sa.Column(name, kind, primary_key=True, autoincrement=False)
 
 
-def _workspace(key: bool = True) -> sa.Column[Any]:
-    return sa.Column("workspace", sa.String(64), sa.ForeignKey("workspaces.name"), nullable=False, primary_key=key)
+def _required(name: str, kind: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False)
 
 
+def _optional(name: str, kind: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=True)
+
+
+def _workspace(is_key: bool = True) -> sa.Column[Any]:
+    return sa.Column("workspace", _WORKSPACE, sa.ForeignKey("workspaces.name"), nullable=False, primary_key=is_key)
+
+
+# One team's part of the registry. Every other row belongs to one.
 workspaces = _table(
     "workspaces",
-    _column("name", sa.String(64), key=True),
-    _column("version", sa.Integer),
-    _column("etag", sa.String(66)),
-    _column("writes", sa.BigInteger),
+    _key("name", _WORKSPACE),
+    _required("version", sa.Integer),  # of the latest rule set, or 0
+    _required("etag", sa.String(66)),  # of the latest rule set: its SHA-256, in quotes
+    _required("writes", sa.BigInteger),  # raised by each writer, only to lock the row
 )
+
 tokens = _table(
     "tokens",
-    _column("hash", sa.String(64), key=True),
-    _workspace(key=False),
-    _column("name", sa.String(100)),
-    _column("role", sa.String(10)),
-    _column("is_agent", sa.Boolean),
-    _column("is_revoked", sa.Boolean),
-    _column("created", sa.String(20)),
+    _key("hash", _SHA256),
+    _workspace(is_key=False),
+    _required("name", _NAME),
+    _required("role", sa.String(10)),
+    _required("is_agent", sa.Boolean),
+    _required("is_revoked", sa.Boolean),
+    _required("created", _TIME),
 )
+
+# Each document's latest state, for checking a write and for searching.
 documents = _table(
     "documents",
     _workspace(),
-    _column("path", sa.String(400), key=True),
-    _column("version", sa.Integer),
-    _column("is_deleted", sa.Boolean),
-    _column("search_text", TEXT),
+    _key("path", _PATH),
+    _required("version", sa.Integer),
+    _required("is_deleted", sa.Boolean),
+    _required("search_text", TEXT),
 )
+
+# Every version of every document. Rows are only ever added.
 versions = _table(
     "versions",
     _workspace(),
-    _column("path", sa.String(400), key=True),
-    _column("version", sa.Integer, key=True),
-    sa.Column("content", BYTES),
-    _column("hash", sa.String(64)),
-    sa.Column("rule_set", sa.Integer),
-    _column("author", sa.String(100)),
-    _column("message", TEXT),
-    _column("created", sa.String(20)),
+    _key("path", _PATH),
+    _key("version", sa.Integer),
+    _optional("content", BYTES),  # null for a deletion
+    _required("hash", _SHA256),  # empty for a deletion
+    _optional("rule_set", sa.Integer),  # the one that published this version; null for a note or guide
+    _required("author", _NAME),
+    _required("message", TEXT),
+    _required("created", _TIME),
 )
+
+# The compiled rules, as each approval published them.
 rule_sets = _table(
     "rule_sets",
     _workspace(),
-    _column("version", sa.Integer, key=True),
-    _column("body", BYTES),
-    _column("layers", TEXT),
+    _key("version", sa.Integer),
+    _required("body", BYTES),  # the answer to `GET /rules`, zipped
+    _required("layers", TEXT),  # JSON: the tokens in each layer
 )
+
 proposals = _table(
     "proposals",
     _workspace(),
-    _column("number", sa.Integer, key=True),
-    _column("status", sa.String(10)),
-    _column("author", sa.String(100)),
-    _column("message", TEXT),
-    _column("created", sa.String(20)),
-    _column("evidence", TEXT),
+    _key("number", sa.Integer),
+    _required("status", sa.String(10)),
+    _required("author", _NAME),
+    _required("message", TEXT),
+    _required("created", _TIME),
+    _required("evidence", TEXT),  # JSON
 )
+
+# The writes that each proposal asks for.
 proposed_files = _table(
     "proposed_files",
     _workspace(),
-    _column("number", sa.Integer, key=True),
-    _column("path", sa.String(400), key=True),
-    _column("base", sa.Integer),
-    sa.Column("content", BYTES),
+    _key("number", sa.Integer),
+    _key("path", _PATH),
+    _required("base", sa.Integer),
+    _optional("content", BYTES),  # null for a deletion
 )
+
 decisions = _table(
     "decisions",
     _workspace(),
-    _column("number", sa.Integer, key=True),
-    _column("action", sa.String(20)),
-    _column("subject", sa.String(100)),
-    _column("who", sa.String(100)),
-    _column("reason", TEXT),
-    _column("created", sa.String(20)),
+    _key("number", sa.Integer),
+    _required("action", sa.String(20)),
+    _required("subject", _NAME),  # a proposal's id, or a token's id or name
+    _required("who", _NAME),
+    _required("reason", TEXT),
+    _required("created", _TIME),
 )
+
+# How often one thing happened to one rule, by day and machine.
 usage = _table(
     "usage_counts",
     _workspace(),
-    _column("day", sa.String(10), key=True),
-    _column("machine", sa.String(64), key=True),
-    _column("ref", sa.String(300), key=True),
-    _column("event", sa.String(12), key=True),
-    _column("count", sa.BigInteger),
+    _key("day", sa.String(10)),
+    _key("machine", _SHA256),
+    _key("ref", sa.String(REF_CHARS)),
+    _key("event", sa.String(12)),
+    _required("count", sa.BigInteger),
 )

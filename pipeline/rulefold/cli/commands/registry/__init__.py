@@ -1,3 +1,5 @@
+"""`rulefold registry`: the commands that administer a registry, and those that talk to one."""
+
 import click
 
 from rulefold.cli.commands.registry import admin, copies, documents, proposals

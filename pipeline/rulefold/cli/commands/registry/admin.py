@@ -1,7 +1,7 @@
 """Commands that open the database itself. Whoever can do that administers the registry."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -9,6 +9,7 @@ import click
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.text import plural
 from rulefold.cli.output import finish, needing_extra, reporting, table
+from rulefold.cli.paths import workplace
 
 if TYPE_CHECKING:
     from sqlalchemy import Engine
@@ -21,15 +22,23 @@ workspace_option = click.option("--workspace", required=True, metavar="NAME")
 
 @contextmanager
 def _database(url: str) -> Iterator["Engine"]:
+    """Open what `--db` names, for as long as the block runs, and show its refusals as diagnostics.
+
+    A registry belongs to no project, so the block runs where the user stands and not in a project's root. Otherwise a
+    relative path anywhere in the URL would lead elsewhere, and SQLite would silently make a new, empty database there.
+    """
     with needing_extra("registry"):
-        from rulefold.servers.registry.database import Refusal, open_database
-    engine = open_database(url)
-    try:
-        yield engine
-    except Refusal as refusal:
-        raise failure("refused", Position("arguments"), str(refusal)) from None
-    finally:
-        engine.dispose()
+        from rulefold.servers.registry.database import open_database
+        from rulefold.servers.registry.refusal import Refusal
+
+    with chdir(workplace().working_folder):
+        engine = open_database(url)
+        try:
+            yield engine
+        except Refusal as refusal:
+            raise failure("refused", Position("arguments"), str(refusal)) from None
+        finally:
+            engine.dispose()
 
 
 @click.command("serve")
@@ -39,18 +48,15 @@ def _database(url: str) -> Iterator["Engine"]:
 @reporting()
 def serve(db: str, port: int, host: str, output: str) -> None:
     """Run the registry on SQLite, PostgreSQL or MariaDB. It migrates the database first."""
-    import socket
+
+    def announce(url: str) -> None:
+        finish(output, text=f"Serving at {url}; review proposals at {url}/review", url=url)
 
     with _database(db) as engine:
         with needing_extra("registry"):
-            import uvicorn
+            from rulefold.servers.registry.serving import run_server
 
-            from rulefold.servers.registry.app import create_app
-        server = uvicorn.Server(uvicorn.Config(create_app(engine), log_level="warning", access_log=False))
-        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-        url = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
-        finish(output, text=f"Serving at {url}; review proposals at {url}/review", url=url)
-        server.run([listening])
+        run_server(engine, host, port, announce)
 
 
 token = click.Group("token", help="Create, list and revoke tokens.")
@@ -66,10 +72,10 @@ token = click.Group("token", help="Create, list and revoke tokens.")
 def create(db: str, workspace: str, name: str, role: str, is_agent: bool, output: str) -> None:
     """Print a new token. Only its hash is stored. The first token makes the workspace."""
     with _database(db) as engine:
-        from rulefold.servers.registry.access import create_token
+        from rulefold.servers.registry.administration import create_token
 
-        made = create_token(engine, workspace, name, role, is_agent)
-    finish(output, text=made, token=made)
+        new_token = create_token(engine, workspace, name, role, is_agent)
+    finish(output, text=new_token, token=new_token)
 
 
 @token.command("list")
@@ -79,11 +85,11 @@ def create(db: str, workspace: str, name: str, role: str, is_agent: bool, output
 def list_(db: str, workspace: str, output: str) -> None:
     """List a workspace's tokens."""
     with _database(db) as engine:
-        from rulefold.servers.registry.access import list_tokens
+        from rulefold.servers.registry.administration import list_tokens
 
-        found = list_tokens(engine, workspace)
-    rows = (map(str, row.values()) for row in found)
-    finish(output, text=table(("id", "name", "role", "agent", "revoked"), rows), tokens=found)
+        tokens = list_tokens(engine, workspace)
+    rows = [(held["id"], held["name"], held["role"], str(held["agent"]), str(held["revoked"])) for held in tokens]
+    finish(output, text=table(("id", "name", "role", "agent", "revoked"), rows), tokens=tokens)
 
 
 @token.command("revoke")
@@ -95,7 +101,7 @@ def list_(db: str, workspace: str, output: str) -> None:
 def revoke(which: str, db: str, workspace: str, reason: str, output: str) -> None:
     """Revoke one token, or all of one name. It takes effect at once."""
     with _database(db) as engine:
-        from rulefold.servers.registry.access import revoke_tokens
+        from rulefold.servers.registry.administration import revoke_tokens
 
         count = revoke_tokens(engine, workspace, which, reason)
     finish(output, text=f"Revoked {plural(count, 'token')}.", revoked=count)

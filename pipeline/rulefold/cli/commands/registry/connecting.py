@@ -22,14 +22,19 @@ def with_client(command: Command) -> Command:
     @functools.wraps(command)
     def run(url: str | None, workspace: str | None, **options: Any) -> Any:
         settings = load_settings()
-        named = replace(
-            settings.registry, url=url or settings.registry.url, workspace=workspace or settings.registry.workspace
-        )
-        return command(client=Client.of(replace(settings, registry=named)), **options)
+        registry = settings.registry
+        registry = replace(registry, url=url or registry.url, workspace=workspace or registry.workspace)
+        return command(client=Client.of(replace(settings, registry=registry)), **options)
 
     return run
 
 
-def plain(text: object) -> str:
-    """Other people's text, without the control characters that would steer a terminal."""
-    return "".join(char if char.isprintable() or char in "\n\t" else ascii(char)[1:-1] for char in str(text))
+def plain(text: str) -> str:
+    """Other people's text, with the control characters that would steer a terminal shown as escapes."""
+    return "".join(map(_harmless, text))
+
+
+def _harmless(char: str) -> str:
+    if char.isprintable() or char in "\n\t":
+        return char
+    return char.encode("unicode_escape").decode()

@@ -1,8 +1,6 @@
 """Commands between this machine's files and the registry."""
 
-import hashlib
-import platform
-from collections import Counter
+from datetime import datetime
 from pathlib import Path
 
 import click
@@ -10,7 +8,7 @@ import click
 from rulefold.base.settings import Settings
 from rulefold.base.text import plural
 from rulefold.cli.commands.registry.connecting import message_option, plain, with_client
-from rulefold.cli.commands.registry.proposals import problems_of, proposal_text
+from rulefold.cli.commands.registry.proposals import diagnostics_of, proposal_text
 from rulefold.cli.options import with_settings
 from rulefold.cli.output import finish, table
 from rulefold.cli.paths import project_option
@@ -24,11 +22,13 @@ from rulefold.project.registry.client import Client
 @with_settings("skills")
 def push(client: Client, settings: Settings, message: str, base: int | None, output: str) -> None:
     """Propose the changes in a folder of skills."""
-    from rulefold.reports.copies import Copy
+    from rulefold.project.registry import copies
 
-    proposal = Copy(client, Path(settings.skills)).push(message, base)
-    text = proposal_text(proposal, with_diff=False) if proposal else "Nothing has changed here."
-    finish(output, problems_of(proposal) if proposal else (), text, proposal=proposal)
+    proposal = copies.push(client, Path(settings.skills), message, base)
+    if proposal:
+        finish(output, diagnostics_of(proposal), proposal_text(proposal, in_full=False), proposal=proposal)
+    else:
+        finish(output, text="Nothing has changed here.", proposal=None)
 
 
 @click.command("pull")
@@ -38,11 +38,11 @@ def push(client: Client, settings: Settings, message: str, base: int | None, out
 @with_settings("skills")
 def pull(client: Client, settings: Settings, version: int | None, force: bool, output: str) -> None:
     """Write the approved rules into a folder of skills, byte for byte."""
-    from rulefold.reports.copies import Copy
+    from rulefold.project.registry import copies
 
-    version, changes = Copy(client, Path(settings.skills)).pull(version, force)
-    text = f"{settings.skills} is at version {version}: {plural(len(changes), 'file')} changed."
-    finish(output, text=text, version=version, changed=[change.path for change in changes])
+    pulled = copies.pull(client, Path(settings.skills), version, force)
+    text = f"{settings.skills} is at version {pulled.version}: {plural(len(pulled.changes), 'file')} changed."
+    finish(output, text=text, version=pulled.version, changed=[change.path for change in pulled.changes])
 
 
 @click.command("doctor")
@@ -52,10 +52,10 @@ def pull(client: Client, settings: Settings, version: int | None, force: bool, o
 def doctor(client: Client, settings: Settings, root: Path, output: str) -> None:
     """Find stale or edited read copies, and project files that still point to one."""
     from rulefold.files.project_files import ProjectFiles
-    from rulefold.reports.copies import Copy
+    from rulefold.reports.doctor import diagnose
 
-    found = Copy(client, Path(settings.skills)).diagnose(ProjectFiles.open(root)).diagnostics
-    finish(output, found, "" if found else "Every read copy is current.")
+    diagnostics = diagnose(client, Path(settings.skills), ProjectFiles.open(root))
+    finish(output, diagnostics, "" if diagnostics else "Every read copy is current.")
 
 
 @click.command("stats")
@@ -63,19 +63,13 @@ def doctor(client: Client, settings: Settings, root: Path, output: str) -> None:
 @click.option("--send", is_flag=True, help="First send this machine's counts: a day, a rule, an event and a number.")
 @click.option("--since", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD")
 @with_client
-def stats(client: Client, root: Path, send: bool, since: object, output: str) -> None:
+def stats(client: Client, root: Path, send: bool, since: datetime | None, output: str) -> None:
     """Show the team's counts of each rule's use, by day."""
-    from rulefold.files.usage_log import RULE_EVENTS, read_log
+    from rulefold.project.registry.usage import team_usage
 
-    if send:
-        counts = Counter((u.day, u.subject, u.event) for u in read_log(str(root)) if u.event in RULE_EVENTS)
-        machine = hashlib.sha256(f"{platform.node()} {root.resolve()}".encode(errors="replace")).hexdigest()
-        rows = [{"day": day, "ref": ref, "event": event, "count": count} for (day, ref, event), count in counts.items()]
-        for start in range(0, len(rows), 4_000):  # each request stays under the limit on bodies
-            client.call("PUT", "/usage", {"machine": machine, "counts": rows[start : start + 4_000]})
-    totals = client.call("GET", "/usage", since=since and str(since)[:10])
-    text = table(("day", "rule", "event", "count", "machines"), (row.values() for row in totals))
-    finish(output, text=plain(text), totals=totals)
+    totals = team_usage(client, root, since=since.date() if since else None, send_first=send)
+    rows = [(total["day"], total["ref"], total["event"], total["count"], total["machines"]) for total in totals]
+    finish(output, text=plain(table(("day", "rule", "event", "count", "machines"), rows)), totals=totals)
 
 
 COMMANDS = (push, pull, doctor, stats)

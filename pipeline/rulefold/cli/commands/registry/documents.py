@@ -1,7 +1,6 @@
-"""Commands on single documents. A PATH starts with skills/, guides/ or notes/."""
+"""Commands on single documents. A PATH is in the registry, under skills/, guides/ or notes/. A FILE is on disk."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -10,6 +9,7 @@ from rulefold.cli.commands.registry.connecting import message_option, plain, wit
 from rulefold.cli.output import finish
 from rulefold.cli.paths import PATH
 from rulefold.files.sources import read_file
+from rulefold.project.registry.answers import DocumentHistoryItem, DocumentMatch, WriteAnswer
 from rulefold.project.registry.client import Client
 
 base_option = click.option(
@@ -26,7 +26,8 @@ def get(client: Client, path: str, version: int | None, output: str) -> None:
     document = client.document(path, version)
     if output == "text":
         click.echo(f"{path}, version {document['version']}", err=True)
-    finish(output, text=plain((document["text"] or "").replace("\r\n", "\n")).removesuffix("\n"), document=document)
+    text = (document["text"] or "").replace("\r\n", "\n").removesuffix("\n")
+    finish(output, text=plain(text), document=document)
 
 
 @click.command("put")
@@ -37,7 +38,8 @@ def get(client: Client, path: str, version: int | None, output: str) -> None:
 @with_client
 def put(client: Client, path: str, file: Path, base: int, message: str, output: str) -> None:
     """Write FILE as a note or guide, or propose it as a rule."""
-    _written(client.put(path, decode(read_file(file), str(file)), base, message), output)
+    text = decode(read_file(file), str(file))
+    _show_written(client.put(path, text, base, message), output)
 
 
 @click.command("delete")
@@ -46,7 +48,7 @@ def put(client: Client, path: str, file: Path, base: int, message: str, output: 
 @with_client
 def delete(client: Client, path: str, base: int, output: str) -> None:
     """Delete a note or guide, or propose deleting a rule. Its history stays."""
-    _written(client.call("DELETE", f"/docs/{path}", base=base), output)
+    _show_written(client.delete(path, base), output)
 
 
 @click.command("rollback")
@@ -57,7 +59,7 @@ def delete(client: Client, path: str, base: int, output: str) -> None:
 @with_client
 def rollback(client: Client, path: str, version: int, base: int, message: str, output: str) -> None:
     """Bring an earlier version back as a new one. For a rule, that is a proposal."""
-    _written(client.call("POST", f"/rollback/{path}", {"to": version, "base": base, "message": message}), output)
+    _show_written(client.roll_back(path, version, base, message), output)
 
 
 @click.command("history")
@@ -65,11 +67,8 @@ def rollback(client: Client, path: str, version: int, base: int, message: str, o
 @with_client
 def history(client: Client, path: str, output: str) -> None:
     """List a document's versions."""
-    found = client.call("GET", f"/history/{path}")
-    lines = (
-        f"{v['version']}  {v['created']}  {v['author']}  {v['message']}{' (deleted)' * v['deleted']}" for v in found
-    )
-    finish(output, text=plain("\n".join(lines)), versions=found)
+    versions = client.history(path)
+    finish(output, text=plain("\n".join(map(_version_line, versions))), versions=versions)
 
 
 @click.command("diff")
@@ -79,7 +78,7 @@ def history(client: Client, path: str, output: str) -> None:
 @with_client
 def diff(client: Client, path: str, old: int, new: int | None, output: str) -> None:
     """Show what changed in a document from version OLD to NEW, or to the latest."""
-    text = client.call("GET", f"/diff/{path}", old=old, new=new)["diff"]
+    text = client.diff(path, old, new)
     finish(output, text=plain(text).rstrip(), diff=text)
 
 
@@ -88,17 +87,27 @@ def diff(client: Client, path: str, old: int, new: int | None, output: str) -> N
 @with_client
 def search(client: Client, words: tuple[str, ...], output: str) -> None:
     """List the documents that hold all these words; without any, all documents."""
-    found = client.call("GET", "/docs", q=" ".join(words))
-    lines = (f"{item['path']} (version {item['version']})  {item['excerpt']}".rstrip() for item in found)
-    finish(output, text=plain("\n".join(lines)), documents=found)
+    matches = client.search(" ".join(words))
+    finish(output, text=plain("\n".join(map(_match_line, matches))), documents=matches)
 
 
-def _written(answer: dict[str, Any], output: str) -> None:
-    if "proposal" in answer:
-        text = f"Proposed as {answer['proposal']}{'' if answer['approvable'] else ', which does not build'}."
-    else:
+def _show_written(answer: WriteAnswer, output: str) -> None:
+    if "proposal" not in answer:
         text = f"{answer['path']} is at version {answer['version']}."
+    elif answer["approvable"]:
+        text = f"Proposed as {answer['proposal']}."
+    else:
+        text = f"Proposed as {answer['proposal']}, which does not build."
     finish(output, text=text, **answer)
+
+
+def _version_line(item: DocumentHistoryItem) -> str:
+    line = f"{item['version']}  {item['created']}  {item['author']}  {item['message']}"
+    return f"{line} (deleted)" if item["deleted"] else line
+
+
+def _match_line(match: DocumentMatch) -> str:
+    return f"{match['path']} (version {match['version']})  {match['excerpt']}".rstrip()
 
 
 COMMANDS = (get, put, delete, rollback, history, diff, search)

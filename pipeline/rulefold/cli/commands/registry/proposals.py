@@ -1,6 +1,6 @@
-"""Reviewing from the command line."""
+"""Commands that review proposals, and how a proposal is shown in a terminal."""
 
-from typing import Any
+from typing import get_args
 
 import click
 import msgspec
@@ -9,6 +9,7 @@ from rulefold.base.diagnostics import Diagnostic
 from rulefold.base.text import plural
 from rulefold.cli.commands.registry.connecting import plain, with_client
 from rulefold.cli.output import finish
+from rulefold.project.registry.answers import LoggedDecision, ProposalDetails, ProposalStatus, ProposalSummary
 from rulefold.project.registry.client import Client
 
 reason_option = click.option("--reason", required=True, metavar="TEXT", help="Logged with your name.")
@@ -16,15 +17,16 @@ reason_option = click.option("--reason", required=True, metavar="TEXT", help="Lo
 
 @click.command("proposals")
 @click.argument("name", required=False, metavar="[ID]")
-@click.option("--status", type=click.Choice(["open", "approved", "rejected"]))
+@click.option("--status", type=click.Choice(get_args(ProposalStatus)))
 @with_client
-def proposals(client: Client, name: str | None, status: str | None, output: str) -> None:
+def proposals(client: Client, name: str | None, status: ProposalStatus | None, output: str) -> None:
     """List the proposals, or show one with its evidence."""
     if name:
-        proposal = client.call("GET", f"/proposals/{name}")
-        return finish(output, text=proposal_text(proposal, with_diff=True), proposal=proposal)
-    found = client.call("GET", "/proposals", status=status)
-    return finish(output, text=plain("\n".join(map(_line, found))), proposals=found)
+        proposal = client.proposal(name)
+        finish(output, text=proposal_text(proposal, in_full=True), proposal=proposal)
+    else:
+        summaries = client.proposals(status)
+        finish(output, text=plain("\n".join(map(_summary_line, summaries))), proposals=summaries)
 
 
 @click.command("approve")
@@ -33,8 +35,8 @@ def proposals(client: Client, name: str | None, status: str | None, output: str)
 @with_client
 def approve(client: Client, name: str, reason: str, output: str) -> None:
     """Publish someone else's proposal as the next version of the rules."""
-    proposal = client.decide(name, True, reason)
-    finish(output, text=plain(_line(proposal)), proposal=proposal)
+    proposal = client.decide(name, approve=True, reason=reason)
+    finish(output, text=plain(_summary_line(proposal)), proposal=proposal)
 
 
 @click.command("reject")
@@ -43,43 +45,48 @@ def approve(client: Client, name: str, reason: str, output: str) -> None:
 @with_client
 def reject(client: Client, name: str, reason: str, output: str) -> None:
     """Close a proposal without publishing it."""
-    proposal = client.decide(name, False, reason)
-    finish(output, text=plain(_line(proposal)), proposal=proposal)
+    proposal = client.decide(name, approve=False, reason=reason)
+    finish(output, text=plain(_summary_line(proposal)), proposal=proposal)
 
 
 @click.command("log")
 @with_client
 def log(client: Client, output: str) -> None:
     """List every decision, with who made it and why."""
-    found = client.call("GET", "/log")
-    lines = (f"{row['created']}  {row['subject']} {row['action']} by {row['who']}: {row['reason']}" for row in found)
-    finish(output, text=plain("\n".join(lines)), decisions=found)
+    decisions = client.decisions()
+    finish(output, text=plain("\n".join(map(_decision_line, decisions))), decisions=decisions)
 
 
-def problems_of(proposal: dict[str, Any]) -> list[Diagnostic]:
+def diagnostics_of(proposal: ProposalDetails) -> list[Diagnostic]:
+    """What the server found when it built the proposal."""
     return msgspec.convert(proposal["evidence"]["diagnostics"], list[Diagnostic])
 
 
-def proposal_text(proposal: dict[str, Any], with_diff: bool) -> str:
+def proposal_text(proposal: ProposalDetails, in_full: bool) -> str:
+    """A proposal and its evidence. Only the full form has the diagnostics and the diff."""
     evidence = proposal["evidence"]
-    lines = [
-        _line(proposal),
-        f"{plural(len(proposal['files']), 'file')}; {'builds' if evidence['approvable'] else 'cannot be approved'}.",
-    ]
-    lines += map(str, problems_of(proposal) * with_diff)
-    lines += (
-        f"{row['name']}: {row['after']:,} tokens ({row['after'] - row['before']:+,})" for row in evidence["tokens"]
-    )
-    lines += (
-        f"{loss['kind']} at {loss['old']['file']}:{loss['old']['line']}: {loss['message']}"
-        for loss in evidence["losses"]
-    )
-    lines += (f"guard of {t['rule']} on `{t['example']}`: {t['before']} → {t['after']}" for t in evidence["guards"])
-    return plain("\n".join([*lines, *["", evidence["diff"].rstrip()] * with_diff]))
+    verdict = "builds" if evidence["approvable"] else "cannot be approved"
+    lines = [_summary_line(proposal), f"{plural(len(proposal['files']), 'file')}; {verdict}."]
+    if in_full:
+        lines += [str(diagnostic) for diagnostic in diagnostics_of(proposal)]
+    for layer in evidence["tokens"]:
+        lines.append(f"{layer['name']}: {layer['after']:,} tokens ({layer['after'] - layer['before']:+,})")
+    for loss in evidence["losses"]:
+        passage = loss["old"]
+        lines.append(f"{loss['kind']} at {passage['file']}:{passage['line']}: {loss['message']}")
+    for trial in evidence["guards"]:
+        lines.append(f"guard of {trial['rule']} on `{trial['example']}`: {trial['before']} → {trial['after']}")
+    if in_full:
+        lines += ["", evidence["diff"].rstrip()]
+    return plain("\n".join(lines))
 
 
-def _line(proposal: dict[str, Any]) -> str:
+def _summary_line(proposal: ProposalSummary) -> str:
     return f"{proposal['id']}  {proposal['status']}  {proposal['author']}  {proposal['message']}".rstrip()
+
+
+def _decision_line(entry: LoggedDecision) -> str:
+    return f"{entry['created']}  {entry['subject']} {entry['action']} by {entry['who']}: {entry['reason']}"
 
 
 COMMANDS = (proposals, approve, reject, log)
