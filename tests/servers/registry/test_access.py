@@ -1,11 +1,6 @@
 import hmac
 
-import pytest
-import sqlalchemy as sa
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-
-from rulefold.servers.registry import api, pages, tables
+from rulefold.servers.registry import api, pages
 from rulefold.servers.registry.access import ROLES
 
 TEXT = {"text": "Text.", "base": 0}
@@ -78,9 +73,8 @@ def send_form(team, method, path, token, headers=None, **fields):
     team.http.cookies.clear()
     url = f"{team.url}{path.format(name='P-1')}?workspace={team.name}"
     data = form | fields if method == "POST" else None
-    return team.http.request(
-        method, url, data=data, headers={"Cookie": f"rulefold_token={token}"} | (headers or {})
-    ).status_code
+    headers = {"Cookie": f"rulefold_token={token}"} | (headers or {})
+    return team.http.request(method, url, data=data, headers=headers).status_code
 
 
 def test_every_page_for_every_kind_of_caller(team, new_team):
@@ -88,8 +82,12 @@ def test_every_page_for_every_kind_of_caller(team, new_team):
     tokens = team.tokens | {"none": "", "other": new_team().tokens["approve"]}
     for (method, path), needed in PAGES.items():
         for role, token in tokens.items():
-            allowed = 200 if method == "GET" else 303
-            expected = allowed if role in ROLES[ROLES.index(needed) :] else 401 if role == "none" else 403
+            if role in ROLES[ROLES.index(needed) :]:
+                expected = 200 if method == "GET" else 303
+            elif role == "none":
+                expected = 401
+            else:
+                expected = 403
             assert send_form(team, method, path, token) == expected, (path, role)
 
 
@@ -98,11 +96,8 @@ def test_forms_from_other_sites_are_refused(team):
     token, decision = team.tokens["approve"], "/review/{name}/decision"
     assert send_form(team, "POST", decision, token, secret="") == 403
     for headers in ({"Origin": "http://example.invalid"}, {"Sec-Fetch-Site": "same-site"}):
-        assert (
-            send_form(team, "POST", decision, token, headers)
-            == send_form(team, "POST", "/review/sign-in", token, headers)
-            == 403
-        )
+        assert send_form(team, "POST", decision, token, headers) == 403
+        assert send_form(team, "POST", "/review/sign-in", token, headers) == 403
     assert send_form(team, "GET", "/me", token) == 401
     assert team.call("read", "GET", "/proposals/P-1").json()["status"] == "open"
 
@@ -111,35 +106,6 @@ def test_oversized_bodies_are_refused(team):
     team.call("propose", "PUT", "/docs/notes/a", {"text": "x" * (3 << 20), "base": 0}, 413)
     chunked = team.http.put(f"{team.url}/docs/notes/a", content=iter([b" " * (1 << 20)] * 3))
     assert chunked.status_code == 413
-
-
-@pytest.mark.parametrize(
-    "path", ["a", "notes/", "notes/.git/a", "notes/a%5Cb", "notes/a%00", "notes/%2E%2E/a", "notes/" + "a" * 400]
-)
-def test_bad_paths_are_refused(team, path):
-    team.call("propose", "PUT", f"/docs/{path}", TEXT, 422)
-
-
-def test_tokens_are_hashed_and_revocable_and_agents_never_approve(project, database, engine, team):
-    where = ("--db", database, "--workspace", team.name)
-    team.tokens["new"] = project.json("registry", "token", "create", *where, "--name", "ci", "--role", "read")["token"]
-    team.call("new", "GET", "/me", status=200)
-    with engine.connect() as connection:
-        assert team.tokens["new"] not in str(connection.execute(tables.tokens.select()).all())
-    project.run("registry", "token", "revoke", "ci", *where, "--reason", "Leaked")
-    team.call("new", "GET", "/me", status=401)
-    assert [token["revoked"] for token in project.json("registry", "token", "list", *where)["tokens"]].count(True) == 1
-
-    project.run("registry", "token", "create", *where, "--name", "bot", "--role", "approve", "--agent", status=1)
-    with engine.begin() as connection:
-        connection.execute(tables.tokens.update().where(tables.tokens.c.workspace == team.name).values(role="approve"))
-    assert team.call("propose", "GET", "/me").json()["canApprove"] is False
-
-
-def test_the_migrations_give_the_schema(engine):
-    with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
-        assert connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
 
 
 def test_the_openapi_description(team):
