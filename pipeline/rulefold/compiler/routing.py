@@ -1,10 +1,10 @@
-"""From checked skills to the catalog: full refs, index codes and digests."""
+"""From checked skills to the catalog: each rule's entry, its code in the index, and each skill's digest."""
 
 import hashlib
 import itertools
 import re
 import string
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -19,42 +19,66 @@ from rulefold.model.skill import Skill
 # Raise this when the same sources start to give pages that an agent would act on differently.
 RENDERER_VERSION = 1
 
+# The most that a rule's page adds to its body, besides the title.
+_PAGE_BYTES = 500
+_BYTES_PER_REQUIRED_RULE = 200
+_BYTES_PER_LINK = 40
+
 
 def route(skills: Sequence[Skill], settings: Settings) -> Catalog:
+    """All that selection needs to know of the skills that have rules."""
     routed = [skill for skill in skills if skill.rules]
+    codes = _index_codes(routed)
+    return Catalog(_skill_routing(skill, codes, settings) for skill in routed)
+
+
+def _index_codes(skills: Sequence[Skill]) -> dict[RuleRef, str]:
+    """A short code, such as `R12`, for each rule.
+
+    Each skill has letters of its own, so that its codes stay still when another skill gains a rule.
+    """
+    codes: dict[RuleRef, str] = {}
     taken: set[str] = set()
-    entries: dict[str, list[Entry]] = {}
-    for skill in sorted(routed, key=lambda skill: (len(skill.name), skill.name)):
-        # A prefix for each skill keeps its codes still when another skill gains a rule.
-        prefix = next(letters for letters in _prefixes(skill.name) if letters not in taken)
+    for skill in sorted(skills, key=lambda skill: (len(skill.name), skill.name)):
+        prefix = next(letters for letters in _possible_prefixes(skill.name) if letters not in taken)
         taken.add(prefix)
-        entries[skill.name] = [_entry(skill, rule, f"{prefix}{n}", settings) for n, rule in enumerate(skill.rules, 1)]
-    codes = {entry.ref: entry.code for held in entries.values() for entry in held}
-    return Catalog(
-        SkillRouting(
-            format=1,
-            name=skill.name,
-            title=skill.title,
-            description=skill.description,
-            digest=_digest(skill, entries[skill.name], codes),
-            handbook=settings.handbook_name,
-            rules=tuple(entries[skill.name]),
-            scope=skill.scope,
-            paths=skill.delivery.paths,
-            companions=skill.companions,
-        )
-        for skill in routed
+        for number, rule in enumerate(skill.rules, 1):
+            codes[rule.ref] = f"{prefix}{number}"
+    return codes
+
+
+def _possible_prefixes(name: str) -> Iterator[str]:
+    """Best first, and without end. For `react-native`: R, RN, RE, REA, RA, RB, …"""
+    words = re.findall("[A-Z]+", name.upper()) or ["S"]
+    first_word = words[0]
+    initial = first_word[0]
+    yield initial
+    yield "".join(word[0] for word in words[:3])
+    yield first_word[:2]
+    yield first_word[:3]
+    for length in itertools.count(1):
+        for letters in itertools.product(string.ascii_uppercase, repeat=length):
+            yield initial + "".join(letters)
+
+
+def _skill_routing(skill: Skill, codes: Mapping[RuleRef, str], settings: Settings) -> SkillRouting:
+    entries = tuple(_entry(rule, codes[rule.ref], settings) for rule in skill.rules)
+    return SkillRouting(
+        format=1,
+        name=skill.name,
+        title=skill.title,
+        description=skill.description,
+        digest=_digest(skill, entries, codes),
+        handbook=settings.handbook_name,
+        rules=entries,
+        scope=skill.scope,
+        paths=skill.delivery.paths,
+        companions=skill.companions,
     )
 
 
-def _prefixes(name: str) -> Iterator[str]:
-    words = re.findall("[A-Z]+", name.upper()) or ["S"]
-    yield from (words[0][0], "".join(word[0] for word in words[:3]), words[0][:2], words[0][:3])
-    for length in itertools.count(1):
-        yield from (words[0][0] + "".join(more) for more in itertools.product(string.ascii_uppercase, repeat=length))
-
-
-def _entry(skill: Skill, rule: Rule, code: str, settings: Settings) -> Entry:
+def _entry(rule: Rule, code: str, settings: Settings) -> Entry:
+    needs_its_examples = rule.read_in_full or rule.impact.at_least(settings.expand_level)
     return Entry(
         ref=rule.ref,
         code=code,
@@ -62,7 +86,7 @@ def _entry(skill: Skill, rule: Rule, code: str, settings: Settings) -> Entry:
         impact=rule.impact,
         applies_when=rule.applies_when or rule.title,
         section=rule.section,
-        read_in_full=(rule.read_in_full or rule.impact.at_least(settings.expand_level)) and _is_read_whole(rule),
+        read_in_full=needs_its_examples and _fits_in_one_read(rule),
         required_on_completion=rule.required_on_completion,
         requires_selected=rule.requires_selected,
         review_with=rule.review_with,
@@ -71,14 +95,20 @@ def _entry(skill: Skill, rule: Rule, code: str, settings: Settings) -> Entry:
     )
 
 
-def _is_read_whole(rule: Rule) -> bool:
-    """A client would cut a longer rule, so its contract is read instead. The margin is for the title and links."""
-    margin = 500 + len(rule.title.encode()) + 200 * len(rule.requires_selected) + 40 * len(rule.body.links)
-    return len("\n".join(rule.body.lines).encode()) + margin <= limits.READ_BYTES
+def _fits_in_one_read(rule: Rule) -> bool:
+    """Whether clients show the rule's full page uncut. Of a longer rule, the contract is read instead."""
+    page_bytes = (
+        _PAGE_BYTES
+        + len(rule.title.encode())
+        + len("\n".join(rule.body.lines).encode())
+        + _BYTES_PER_REQUIRED_RULE * len(rule.requires_selected)
+        + _BYTES_PER_LINK * len(rule.body.links)
+    )
+    return page_bytes <= limits.READ_BYTES
 
 
-def _digest(skill: Skill, entries: list[Entry], codes: dict[RuleRef, str]) -> str:
-    """Covers all that a selection rests on. The expand level is left out: it changes no selection."""
+def _digest(skill: Skill, entries: Sequence[Entry], codes: Mapping[RuleRef, str]) -> str:
+    """A hash of all that a selection rests on. The expand level is left out: it changes no selection."""
     covered = (
         RENDERER_VERSION,
         skill.scope,

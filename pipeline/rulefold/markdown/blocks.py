@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from rulefold.base import limits
 from rulefold.base.diagnostics import Position, Report, failure
-from rulefold.model.document import Block, BlockKind, Document, Link
+from rulefold.markdown.links import find_links
+from rulefold.markdown.spaces import has_odd_space, with_working_marker
+from rulefold.model.document import Block, BlockKind, Document
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -25,32 +27,31 @@ _KINDS: dict[str, BlockKind] = {
     "hr": "rule",
     "definition": "definition",
 }
-# markdown-it gives no columns for inline markup, and rewriting a link needs them.
-_LINK = re.compile(
-    r"""
-      (?<![`\\])(?P<ticks>`++).{1,500}?(?<!`)(?P=ticks)(?!`)
-    | (?<=\]\()\ *+(?P<inline><[^<>]{1,2000}+>|(?:[^\s()]|\([^\s()]{0,200}+\)){1,2000}+)(?=\ *+\)|\ ++["'(])
-    | ^[ >]*+\[(?!\^)[^\]]++\]:\ *+(?P<definition><[^<>]++>|\S++)(?=\s*+$|\ ++["'(])
-    | \b(?:href|src)=["'](?P<attribute>[^"']{1,2000}+)
-    | \[\[(?P<wiki>[^\[\]]{1,300}+)\]\]
-    """,
-    re.VERBOSE,
-)
+_PREFORMATTED = re.compile(r"(?is)\s*<pre\b.*</pre>\s*")
+_LANGUAGE = re.compile(r"\s*([\w+#-]+)")
+_FENCE_LINES = 2  # the one that opens it, and the one that closes it
+# markdown-it silently drops what nests past its own limit, so ours must be met first.
+_PARSER_DEPTH = limits.MARKDOWN_DEPTH + 4
 
 
 def parse_document(text: str, path: str, at: Position) -> Document:
-    lines = tuple(text.split("\n"))
-    blocks = tuple(_blocks(tokenize(text, at), lines))
-    return Document(path, at, lines, blocks, tuple(_links(blocks, lines)))
+    """A text as lines, blocks and links. The lines are as written, except that odd spaces at a marker are plain."""
+    lines = text.split("\n")
+    if has_odd_space(text):
+        lines = _with_working_markers(lines, at)
+    blocks = _read_blocks(lines, at)
+    return Document(path, at, tuple(lines), blocks, tuple(find_links(blocks, lines)))
 
 
 def tokenize(text: str, at: Position) -> list[Token]:
+    """markdown-it's tokens for the blocks of a text. Inline markup is never needed, and would cost half the time."""
     tokens: list[Token] = []
-    _parser().block.parse(text, _parser(), {}, tokens)  # inline markup is never needed, and costs half the time
+    _parser().block.parse(text, _parser(), {}, tokens)
     for token in tokens:
         if token.level > limits.MARKDOWN_DEPTH and token.map:
+            start, _end = token.map
             message = f"lists and quotes nest more than {limits.MARKDOWN_DEPTH} levels"
-            raise failure("too-deep", Position(at.file, at.line + token.map[0]), message)
+            raise failure("too-deep", Position(at.file, at.line + start), message)
     return tokens
 
 
@@ -65,52 +66,67 @@ def warn_of_unclosed_fences(document: Document, report: Report) -> None:
 def _parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": limits.MARKDOWN_DEPTH + 4}).enable(
-        "table"
-    )
+    return MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": _PARSER_DEPTH}).enable("table")
 
 
-def _blocks(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:
+def _with_working_markers(written: list[str], at: Position) -> list[str]:
+    """The lines with their headings and lists repaired. Code keeps every character."""
+    lines = [with_working_marker(line) for line in written]
+    if lines == written:
+        return written
+    for block in _read_blocks(lines, at):
+        if block.kind == "code":
+            is_closed_fence = block.fence and not block.unclosed
+            end = block.end - 1 if is_closed_fence else block.end
+            lines[block.start : end] = written[block.start : end]
+    return lines
+
+
+def _read_blocks(lines: Sequence[str], at: Position) -> tuple[Block, ...]:
+    return tuple(_leaves(tokenize("\n".join(lines), at), lines))
+
+
+def _leaves(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Block]:
     root = 0
     for index, token in enumerate(tokens):
         if not token.map:
             continue
         start, end = token.map
-        root = root if token.level else start
-        if not (kind := _KINDS.get(token.type)):
-            continue
+        nested = token.level > 0
+        if not nested:
+            root = start
+
+        kind = _KINDS.get(token.type)
         if kind in ("heading", "paragraph"):
-            text = tokens[index + 1].content
-        else:
-            text = token.content or "\n".join(lines[start:end]) * (kind != "code")
-        is_fence = token.type == "fence"
-        yield Block(
-            "code" if kind == "html" and re.fullmatch(r"(?is)\s*<pre\b.*</pre>\s*", text) else kind,
-            start,
-            end,
-            text,
-            root,
-            nested=token.level > 0,
-            level=int(token.tag[1]) if kind == "heading" else 0,
-            fence=token.markup if is_fence else "",
-            language="".join(re.findall(r"^\s*([\w+#-]+)", token.info)) if is_fence else "",
-            unclosed=is_fence and _lacks_its_end(token, end - start),
-        )
+            inline = tokens[index + 1]
+            level = int(token.tag.removeprefix("h")) if kind == "heading" else 0
+            yield Block(kind, start, end, inline.content, root, nested, level)
+        elif token.type == "fence":
+            yield _fenced_block(token, start, end, root)
+        elif kind == "code" or (kind == "html" and _PREFORMATTED.fullmatch(token.content)):
+            yield Block("code", start, end, token.content, root, nested)
+        elif kind:
+            yield Block(kind, start, end, token.content or "\n".join(lines[start:end]), root, nested)
+
+
+def _fenced_block(fence: Token, start: int, end: int, root: int) -> Block:
+    language = _LANGUAGE.match(fence.info)
+    return Block(
+        "code",
+        start,
+        end,
+        fence.content,
+        root,
+        nested=fence.level > 0,
+        fence=fence.markup,
+        language=language[1] if language else "",
+        unclosed=_lacks_its_end(fence, end - start),
+    )
 
 
 def _lacks_its_end(fence: Token, line_count: int) -> bool:
-    """It runs out, or it swallows the next fence's opening line and borrows that one's end."""
-    content_lines = len(fence.content.removesuffix("\n").split("\n")) if fence.content else 0
-    return line_count < content_lines + 2 or bool(re.search(rf"(?m)^{fence.markup}\w", fence.content))
-
-
-def _links(blocks: Sequence[Block], lines: Sequence[str]) -> Iterator[Link]:
-    for block in blocks:
-        if block.kind == "code" or not re.search(r"\]|href=|src=", block.text):
-            continue
-        for number in range(block.start, block.end):
-            for match in _LINK.finditer(lines[number]):
-                if (group := match.lastgroup) == "wiki":
-                    yield Link(number, *match.span(), match[group], wiki=True)
-                elif group and group != "ticks":
-                    yield Link(number, *match.span(group), match[group].strip("<>"))
+    """Whether a fence runs out, or swallows the next fence's opening line and borrows that one's end."""
+    code_lines = len(fence.content.removesuffix("\n").split("\n")) if fence.content else 0
+    if line_count < code_lines + _FENCE_LINES:
+        return True
+    return bool(re.search(rf"(?m)^{fence.markup}\w", fence.content))

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import NamedTuple
 
 from rulefold.base.settings import Examples
 from rulefold.markdown.labels import Label, Vocabulary, points_back, vocabulary
+from rulefold.markdown.references import end_of_group, reference_blocks
 from rulefold.model.document import Block, Document, Role
 
 _DIRECTIVE = re.compile(r"(?i)\s*<!--\s*(keep|example)\s*-->\s*")
-_WEB_LINK = r"(?:\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]\(https?://(?:[^\s()]|\([^\s()]*+\))++\)|<?https?://\S++)"
-_WEB_LINKS = re.compile(rf"(?:{_WEB_LINK}[\s,;|·.]*+)++")
-_REFERENCE_LEAD = re.compile(r"(?i)[*_]*(?:references?|sources?|参考(?:资料|链接)?|참고)[*_]*(?:[:：][*_]*\s*|$)")
+_HEADER_CELL_OR_TAG = re.compile(r"(?is)<th\b[^>]*>[^<]*</th>|<[^<>]*>")
+_BOLD = ("**", "__")
 _CHARS_PER_LINE = 80
 
 
@@ -20,38 +22,126 @@ def classify(document: Document, examples: Examples) -> tuple[Document, tuple[Ro
     words = vocabulary(examples)
     blocks = tuple(_with_labels_apart(document.blocks, words))
     labels = [words.label(block) for block in blocks]
-    roles = [_own_role(block, words, examples.short_code_lines) for block in blocks]
-
-    _mark_references(blocks, roles)
-    spans = {index: _span(index, blocks, labels) for index, label in enumerate(labels) if label}
-    for index, span in spans.items():
-        _mark_labelled_code(span, blocks, roles, is_whole_span=blocks[index].kind == "heading")
+    passages = [_Labelled(index, label, _span(index, blocks, labels)) for index, label in enumerate(labels) if label]
     tables = list(_example_tables(blocks, words))
+
+    # Each block starts with the role that it has by itself. What stands around it then overrides that.
+    casting = _Casting(blocks, labels, [_own_role(block, words, examples.short_code_lines) for block in blocks])
+    for index in reference_blocks(blocks):
+        casting.roles[index] = Role.REFERENCE
+    for passage in passages:
+        casting.mark_examples(passage.span, only_first_run=blocks[passage.position].kind != "heading")
     for table in tables:
-        _mark_labelled_code(table, blocks, roles, is_whole_span=True)
-    _apply_directives(blocks, labels, roles)
-    _drop_spent_labels(blocks, labels, spans, roles)
+        casting.mark_examples(table, only_first_run=False)
+    casting.apply_directives()
+    casting.drop_spent_labels(passages)
     for table in tables:
-        _drop_spent_table(table, blocks, roles)
-    return replace(document, blocks=blocks), tuple(roles)
+        casting.drop_spent_table(table)
+    return replace(document, blocks=blocks), tuple(casting.roles)
 
 
 def verdicts(document: Document, roles: Sequence[Role], examples: Examples) -> Iterator[str]:
-    """For each block: "bad" or "good" if it is an example under such a label, else nothing."""
+    """For each block: "bad" or "good" if it is an example under such a label, else an empty text."""
+    words = vocabulary(examples)
     current = ""
     for block, role in zip(document.blocks, roles, strict=True):
-        label = vocabulary(examples).label(block)
-        current = label.verdict if label else "" if block.kind == "heading" else current
+        if label := words.label(block):
+            current = label.verdict
+        elif block.kind == "heading":
+            current = ""
         yield current if role is Role.EXAMPLE and current != "neutral" else ""
 
 
+class _Labelled(NamedTuple):
+    """A label, its position among the blocks, and the positions of the blocks under it."""
+
+    position: int
+    label: Label
+    span: range
+
+
+@dataclass(frozen=True)
+class _Casting:
+    """A rule's blocks while their roles are being decided. The three sequences run in parallel."""
+
+    blocks: Sequence[Block]
+    labels: Sequence[Label | None]
+    roles: list[Role]
+
+    def mark_examples(self, span: range, only_first_run: bool) -> None:
+        """A line labels the first run of code below it; a heading or a table labels all that it holds."""
+        has_seen_code = False
+        for index in span:
+            block = self.blocks[index]
+            if block.kind == "code":
+                has_seen_code = True
+                self.roles[index] = Role.PROSE if block.unclosed else Role.EXAMPLE
+            elif only_first_run and has_seen_code and self.roles[index] is not Role.DIRECTIVE:
+                return
+
+    def apply_directives(self) -> None:
+        """`<!-- keep -->` and `<!-- example -->` decide the next block that is no label, or a whole list or quote."""
+        for index, directive in enumerate(self.blocks[:-1]):
+            if self.roles[index] is not Role.DIRECTIVE:
+                continue
+            first = index + 1
+            if self.labels[first] and first + 1 < len(self.blocks):
+                first += 1
+            end = first + 1 if directive.nested else end_of_group(self.blocks, first)
+            role = Role.PROSE if "keep" in directive.text.lower() else Role.EXAMPLE
+            for target in range(first, end):
+                self.roles[target] = role
+
+    def drop_spent_labels(self, passages: Sequence[_Labelled]) -> None:
+        """A bare label goes with its code, unless what stays under it would then be misread."""
+        bad_label_stands = False
+        for passage in passages:
+            # While "Incorrect" stands, the label after it must stand too, to end it.
+            if not bad_label_stands and self._is_spent(passage):
+                self.roles[passage.position] = Role.LABEL
+            else:
+                is_heading = self.blocks[passage.position].kind == "heading"
+                bad_label_stands = passage.label.verdict == "bad" and not is_heading
+
+    def drop_spent_table(self, table: range) -> None:
+        """A table goes with its code. One with prose in its cells stays, since its columns say which side that is."""
+        staying = [index for index in table if self.roles[index].in_contract]
+        html = " ".join(self.blocks[index].text for index in staying)
+        if not _HEADER_CELL_OR_TAG.sub("", html).strip():
+            for index in staying:
+                self.roles[index] = Role.LABEL
+
+    def _is_spent(self, passage: _Labelled) -> bool:
+        """Whether a label has nothing left to say once the examples under it are gone."""
+        examples = [index for index in passage.span if self.roles[index] is Role.EXAMPLE]
+        if not passage.label.is_bare or not examples:
+            return False
+        staying = [
+            index for index in passage.span if self.roles[index].in_contract and self.blocks[index].kind != "rule"
+        ]
+        if not staying:
+            return True
+
+        first_staying = self.blocks[staying[0]]
+        is_among_the_examples = staying[0] < examples[-1] or first_staying.kind == "code"
+        if is_among_the_examples or self.blocks[passage.position].kind == "heading":
+            return False
+
+        # Prose after the code is the rule going on, unless it comments on that code.
+        ends_at_a_label = passage.span.stop < len(self.blocks) and bool(self.labels[passage.span.stop])
+        explains_bad_code = passage.label.verdict == "bad" and ends_at_a_label
+        return not explains_bad_code and not points_back(first_staying)
+
+
 def _with_labels_apart(blocks: Sequence[Block], words: Vocabulary) -> Iterator[Block]:
-    for block, following in zip(blocks, (*blocks[1:], None), strict=False):
-        above, newline, last = block.text.rpartition("\n")
-        if block.kind == "paragraph" and newline and following and following.kind == "code":
-            tail = block._replace(start=block.end - 1, text=last)
-            if last.lstrip().startswith(("**", "__")) and words.label(tail):
-                yield from (block._replace(end=block.end - 1, text=above), tail)
+    """The blocks, where a bold label on the last line of a paragraph above code is a block of its own."""
+    for block, following in zip_longest(blocks, blocks[1:]):
+        if block.kind == "paragraph" and following and following.kind == "code" and "\n" in block.text:
+            above, _, last_line = block.text.rpartition("\n")
+            tail = block._replace(start=block.end - 1, text=last_line)
+            if last_line.lstrip().startswith(_BOLD) and words.label(tail):
+                yield block._replace(end=block.end - 1, text=above)
+                yield tail
                 continue
         yield block
 
@@ -67,100 +157,43 @@ def _own_role(block: Block, words: Vocabulary, short_lines: int) -> Role:
     return Role.SHORT_CODE if is_short else Role.LONG_CODE
 
 
-def _mark_references(blocks: Sequence[Block], roles: list[Role]) -> None:
-    """`Reference:` with web links and nothing else, on its line or in the list below."""
-    for index, block in enumerate(blocks):
-        if block.nested or block.kind == "code" or not (lead := _REFERENCE_LEAD.match(block.text)):
-            continue
-        end = index + 1
-        while end < len(blocks) and blocks[end].root == blocks[index + 1].root:
-            end += 1
-        if _WEB_LINKS.fullmatch(block.text, lead.end()):
-            roles[index] = Role.REFERENCE
-        elif lead.end() == len(block.text) and end > index + 1:
-            items = blocks[index + 1 : end]
-            if all(item.kind == "paragraph" and _WEB_LINKS.fullmatch(item.text) for item in items):
-                roles[index:end] = [Role.REFERENCE] * (end - index)
-
-
-def _span(index: int, blocks: Sequence[Block], labels: Sequence[Label | None]) -> range:
-    """The blocks under a label: up to the next label, heading or bold caption."""
-    label = blocks[index]
-    for end in range(index + 1, len(blocks)):
-        block = blocks[end]
+def _span(position: int, blocks: Sequence[Block], labels: Sequence[Label | None]) -> range:
+    """The blocks under the label at `position`."""
+    label, first = blocks[position], position + 1
+    for index in range(first, len(blocks)):
+        block = blocks[index]
         if label.kind == "heading":
-            ends = block.kind == "heading" and block.level <= label.level
+            is_past_it = block.kind == "heading" and block.level <= label.level
         else:
-            is_caption = block.kind == "paragraph" and not block.nested and block.text.startswith(("**", "__"))
-            leaves_list = label.nested and block.kind != "code" and block.root != label.root
-            ends = block.kind in ("heading", "rule") or bool(labels[end]) or leaves_list
-            ends = ends or (is_caption and (end > index + 1 or block.text.rstrip("*_").endswith(":")))
-        if ends:
-            return range(index + 1, end)
-    return range(index + 1, len(blocks))
+            is_past_it = bool(labels[index]) or _ends_a_line_label(block, label, is_next_to_it=index == first)
+        if is_past_it:
+            return range(first, index)
+    return range(first, len(blocks))
 
 
-def _mark_labelled_code(span: range, blocks: Sequence[Block], roles: list[Role], is_whole_span: bool) -> None:
-    """A line labels the first run of code below it; a heading or a table labels all that it holds."""
-    in_run = False
-    for index in span:
-        if blocks[index].kind == "code":
-            in_run = True
-            roles[index] = Role.PROSE if blocks[index].unclosed else Role.EXAMPLE
-        elif in_run and not is_whole_span and roles[index] is not Role.DIRECTIVE:
-            return
+def _ends_a_line_label(block: Block, label: Block, is_next_to_it: bool) -> bool:
+    """A label that is no heading reaches to a heading, a horizontal rule, a bold caption or the end of its list."""
+    if block.kind in ("heading", "rule"):
+        return True
+    if label.nested and block.kind != "code" and block.root != label.root:
+        return True
+    is_bold = block.kind == "paragraph" and not block.nested and block.text.startswith(_BOLD)
+    # Right under the label, bold text is part of the example, unless it leads into something of its own.
+    return is_bold and (not is_next_to_it or block.text.rstrip("*_").endswith(":"))
 
 
 def _example_tables(blocks: Sequence[Block], words: Vocabulary) -> Iterator[range]:
-    start, has_verdicts = None, False
+    """The blocks of each HTML table that has a "Bad" or "Good" column."""
+    start: int | None = None
+    has_verdicts = False
     for index, block in enumerate(blocks):
         if block.kind != "html":
             continue
-        if "<table" in block.text.lower():
+        html = block.text.lower()
+        if "<table" in html:
             start, has_verdicts = index, False
         has_verdicts = has_verdicts or words.opens_example_table(block.text)
-        if start is not None and "</table>" in block.text.lower():
+        if start is not None and "</table>" in html:
             if has_verdicts:
                 yield range(start, index + 1)
             start = None
-
-
-def _apply_directives(blocks: Sequence[Block], labels: Sequence[Label | None], roles: list[Role]) -> None:
-    for index, block in enumerate(blocks[:-1]):
-        if roles[index] is not Role.DIRECTIVE:
-            continue
-        first = index + 2 if labels[index + 1] and index + 2 < len(blocks) else index + 1
-        end = first + 1
-        while not block.nested and end < len(blocks) and blocks[end].root == blocks[first].root:
-            end += 1  # a whole list or quote
-        roles[first:end] = [Role.PROSE if "keep" in block.text.lower() else Role.EXAMPLE] * (end - first)
-
-
-def _drop_spent_labels(
-    blocks: Sequence[Block], labels: Sequence[Label | None], spans: dict[int, range], roles: list[Role]
-) -> None:
-    """A bare label goes with its code, unless what stays under it would then be misread."""
-    bad_label_stands = False
-    for index, span in spans.items():
-        label = labels[index]
-        assert label
-        stays = [under for under in span if roles[under].in_contract and blocks[under].kind != "rule"]
-        gone = [under for under in span if roles[under] is Role.EXAMPLE]
-        explains_bad_code = label.verdict == "bad" and span.stop < len(blocks) and bool(labels[span.stop])
-        # Prose after the code is the rule going on, unless it comments on that code.
-        is_comment = explains_bad_code or (stays and points_back(blocks[stays[0]]))
-        owns_what_follows = blocks[index].kind == "heading" or is_comment
-        is_needed = stays and gone and (stays[0] < gone[-1] or owns_what_follows or blocks[stays[0]].kind == "code")
-        if label.is_bare and gone and not is_needed and not bad_label_stands:
-            roles[index] = Role.LABEL
-        else:
-            # While "Incorrect" stands, the label after it must stand too, to end it.
-            bad_label_stands = label.verdict == "bad" and blocks[index].kind != "heading"
-
-
-def _drop_spent_table(table: range, blocks: Sequence[Block], roles: list[Role]) -> None:
-    """A table with prose in its cells stays, since its columns say which side the prose is on."""
-    kept = " ".join(blocks[index].text for index in table if roles[index].in_contract)
-    if not re.sub(r"(?is)<th\b[^>]*>[^<]*</th>|<[^<>]*>", "", kept).strip():
-        for index in table:
-            roles[index] = Role.LABEL if roles[index].in_contract else roles[index]

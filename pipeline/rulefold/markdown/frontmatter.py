@@ -1,7 +1,6 @@
-"""Frontmatter: where it ends, what its keys are called, and its values as text, lists and flags."""
+"""Frontmatter: finding it, reading it, writing it, and giving its keys their usual names."""
 
 import re
-import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,47 +8,56 @@ import yaml
 
 from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.markdown.loose_yaml import load_mapping, repeated_key
-from rulefold.model.fields import Fields
+from rulefold.markdown.spaces import ODD_SPACES, ZERO_WIDTH
+from rulefold.markdown.yaml_quoting import inside_curly_quotes
+from rulefold.model.fields import INVISIBLE, Fields
+from rulefold.model.keys import is_prose_key, loosely_spelt
 
-_PROSE_KEYS = ("title", "description", "impactdescription", "applieswhen", "scope")
-_OPENING = re.compile(r"(?:\s*+<!--.*?-->)?\s*+^---[ \t]*\n", re.DOTALL | re.MULTILINE)
-_CLOSING = re.compile(r"^(?:---+|\.\.\.)[ \t]*$\n?", re.MULTILINE)
-_FIRST_KEY = re.compile(r"""(?:\s*+#[^\n]*+)*+\s*+(?:["']?[\w -]++["']?:|---)""")
+# Blank lines and an HTML comment, such as a licence, may stand above it.
+_OPENING = re.compile(rf"(?:\s*+<!--.*?-->)?\s*+^[{ZERO_WIDTH}]*+---[ \t{ODD_SPACES}]*\n", re.DOTALL | re.MULTILINE)
+_CLOSING = re.compile(rf"^[{ZERO_WIDTH}]*+(?:---+|\.\.\.)[ \t{ODD_SPACES}]*$\n?", re.MULTILINE)
+# What tells frontmatter from a horizontal rule: after any comments comes a key, or the closing line.
+_FIRST_KEY = re.compile(rf"""(?:\s*+#[^\n]*+)*+[\s{ZERO_WIDTH}]*+(?:["']?[\w -]++["']?[{ODD_SPACES}]*+:|---)""")
+
+# Our reader, unlike YAML, takes any Unicode space for a space, and drops what is invisible at a value's edges.
+_NEEDS_ESCAPES = re.compile(rf"[^\S ]|^[{ZERO_WIDTH}]|[{INVISIBLE}]$")
+_NEVER_WRAP = 2**31 - 1  # the widest line that libyaml accepts
 
 
 def split_frontmatter(text: str, at: Position) -> tuple[Fields, str, Position]:
-    """The fields, the body, and where the body starts."""
-    opening = _OPENING.match(text)
-    if not opening or not _FIRST_KEY.match(text, opening.end()):
+    """A file's fields, its body, and where the body starts."""
+    start = _start_of_fields(text)
+    if start is None:
         return Fields(at), text, at
-    first = Position(at.file, at.line + opening[0].count("\n"))
-    closing = _CLOSING.search(text, opening.end())
+
+    def position(offset: int) -> Position:
+        return Position(at.file, at.line + text.count("\n", 0, offset))
+
+    closing = _CLOSING.search(text, start)
     if not closing:
-        raise failure("bad-frontmatter", Position(at.file, first.line - 1), "the frontmatter has no closing `---`")
-    fields = read_fields(text[opening.end() : closing.start()].split("\n"), first)
-    return fields, text[closing.end() :], Position(at.file, at.line + text.count("\n", 0, closing.end()))
+        raise failure("bad-frontmatter", position(start - 1), "the frontmatter has no closing `---`")
+    fields = read_fields(text[start : closing.start()].split("\n"), position(start))
+    return fields, text[closing.end() :], position(closing.end())
+
+
+def has_frontmatter(text: str) -> bool:
+    return _start_of_fields(text) is not None
 
 
 def read_fields(lines: list[str], at: Position) -> Fields:
-    return Fields(at, *load_mapping(lines, at, lambda key: key.lower() in _PROSE_KEYS))
-
-
-class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
-    def represent_text(self, text: str) -> Any:
-        # Our reader, unlike YAML, takes any Unicode space for a space.
-        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if re.search(r"[^\S ]", text) else None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
+    """The lines between the two `---`, or of any other block that holds a rule's keys."""
+    return load_mapping(lines, at, is_prose_key)
 
 
 def dump_fields(values: Mapping[str, Any]) -> str:
     """Valid YAML that reads back the same, with no value wrapped."""
-    width = min(sys.maxsize, 2**31 - 1)
-    return yaml.dump(dict(values), Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=width) if values else ""
+    if not values:
+        return ""
+    return yaml.dump(dict(values), Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=_NEVER_WRAP)
 
 
 def with_frontmatter(values: Mapping[str, Any], body: str) -> str:
+    """The text of a file with these fields and this body."""
     return f"---\n{dump_fields(values)}---\n\n{body}" if values else body
 
 
@@ -59,22 +67,50 @@ def with_usual_keys(fields: Fields, spellings: Mapping[str, str], report: Report
     lines: dict[str, int] = {}
     for key, value in fields.values.items():
         at = fields.position(key)
-        usual = spellings.get(key) or spellings.get(key[:1].lower() + key[1:])
-        usual = usual or (spellings.get(key.lower()) if key.isupper() else None)
-        if not usual and (meant := _near_miss(key, spellings)):
+        usual = _usual_name(key, spellings)
+        meant = None if usual else _near_miss(key, spellings)
+        name = usual or key
+        if meant:
             report.error("misspelt-key", at, f"unknown key `{key}`; did you mean `{meant}`?")
-        elif (name := usual or key) in lines:
+        elif name in lines:
             report.extend(repeated_key(name, lines[name], at).diagnostics)
         else:
-            values[name], lines[name] = value, at.line
+            values[name] = value
+            lines[name] = at.line
     return Fields(fields.at, values, lines)
 
 
-def _near_miss(key: str, known: Mapping[str, str]) -> str | None:
+def _start_of_fields(text: str) -> int | None:
+    """The offset after the opening `---`. None when the text has no frontmatter."""
+    opening = _OPENING.match(text)
+    if opening and _FIRST_KEY.match(text, opening.end()):
+        return opening.end()
+    return None
+
+
+def _usual_name(key: str, spellings: Mapping[str, str]) -> str | None:
+    """A known key may also be written `Capitalised` or in `CAPITALS`."""
+    usual = spellings.get(key) or spellings.get(key[:1].lower() + key[1:])
+    if not usual and key.isupper():
+        return spellings.get(key.lower())
+    return usual
+
+
+def _near_miss(key: str, spellings: Mapping[str, str]) -> str | None:
+    """The known key that is at most one typo away."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    closest = process.extractOne(
-        key, list(known), scorer=OSA.distance, processor=lambda word: re.sub("[-_ ]", "", word).lower(), score_cutoff=1
-    )
+    closest = process.extractOne(key, list(spellings), scorer=OSA.distance, processor=loosely_spelt, score_cutoff=1)
     return closest[0] if closest else None
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    """Also quotes the texts that YAML would read back unquoted, but that we would not."""
+
+    def represent_text(self, text: str) -> Any:
+        needs_quotes = _NEEDS_ESCAPES.search(text) or inside_curly_quotes(text) is not None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if needs_quotes else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)

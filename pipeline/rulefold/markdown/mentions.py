@@ -7,14 +7,27 @@ from typing import NamedTuple
 
 from rulefold.base.diagnostics import Position
 from rulefold.markdown.blocks import parse_document
-from rulefold.model.document import Document
+from rulefold.markdown.links import INLINE_CODE
+from rulefold.model.document import Block, Document
 
-_CODE_OR_MENTION = re.compile(
-    r"(?<!`)(`++).{1,500}?(?<!`)\1(?!`)|\]\([^()\s]*+\)|(?<![\w/`\\.])@(?P<name>\[[^\]]*+\]\([^()]*+\)|[\w./~-]*[\w/])"
+_MARKUP_OR_MENTION = re.compile(
+    rf"(?<!`){INLINE_CODE}"
+    r"""
+    | \]\([^()\s]*+\)                   # a link's destination
+    | (?<![\w/`\\.])@(?P<name>
+          \[[^\]]*+\]\([^()]*+\)        # @[text](path)
+        | [\w./~-]*[\w/]                # @path
+      )
+    """,
+    re.VERBOSE,
 )
+_SHORTEST_FENCE = 3
+_CODE_INDENT = 4
 
 
 class Mention(NamedTuple):
+    """An `@name`, and the columns of its line that it takes up."""
+
     line: int
     start: int
     end: int
@@ -22,31 +35,47 @@ class Mention(NamedTuple):
 
 
 def mentions(document: Document) -> Iterator[Mention]:
+    """Every mention outside code, in order."""
     for block in document.blocks:
-        if block.kind != "code" and "@" in block.text:
-            for line in range(block.start, block.end):
-                matches = _CODE_OR_MENTION.finditer(document.lines[line])
-                yield from (Mention(line, *match.span(), match["name"]) for match in matches if match["name"])
+        if block.kind == "code" or "@" not in block.text:
+            continue
+        for number in range(block.start, block.end):
+            for match in _MARKUP_OR_MENTION.finditer(document.lines[number]):
+                if match["name"]:
+                    yield Mention(number, *match.span(), match["name"])
 
 
 def mentioned_files(text: str, path: str) -> Iterator[tuple[Mention, str]]:
     """Each mention in the file at `path`, with the path that it names."""
-    if "@" in text:
-        for mention in mentions(parse_document(text, path, Position(path))):
-            name = mention.name.rpartition("](")[2].removesuffix(")")
-            yield mention, posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+    if "@" not in text:
+        return
+    for mention in mentions(parse_document(text, path, Position(path))):
+        destination = mention.name.rpartition("](")[2].removesuffix(")")
+        yield mention, posixpath.normpath(posixpath.join(posixpath.dirname(path), destination))
 
 
 def defused(document: Document, lines: list[str]) -> list[str]:
-    """`lines`, with every mention inside code, where no agent follows it."""
-    for line, start, end, _ in reversed(list(mentions(document))):
-        lines[line] = f"{lines[line][:start]}`{lines[line][start:end]}`{lines[line][end:]}"
+    """`lines`, with every mention inside code, where no agent follows it. Some agents know only backticks as code."""
+    # Both loops go backwards, so that what is still to come keeps its place.
+    for number, start, end, _name in reversed(list(mentions(document))):
+        line = lines[number]
+        lines[number] = f"{line[:start]}`{line[start:end]}`{line[end:]}"
     for block in reversed(document.blocks):
-        # Gemini knows only backticks as code.
         if block.kind == "code" and "@" in block.text and not block.fence.startswith("`"):
-            first = lines[block.start]
-            margin = first[: first.index(block.fence)] if block.fence else re.findall(r"^[ >]*", first)[0][:-4]
-            fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", block.text)))
-            code = [fence + block.language, *block.text.rstrip("\n").split("\n"), fence]
-            lines[block.start : block.end] = [margin + line for line in code]
+            margin = _margin(block, lines[block.start])
+            lines[block.start : block.end] = [margin + line for line in _between_backticks(block)]
     return lines
+
+
+def _margin(code: Block, first_line: str) -> str:
+    """The list or quote markup to the left of a block of code."""
+    if code.fence:
+        return first_line[: first_line.index(code.fence)]
+    indent = len(first_line) - len(first_line.lstrip(" >"))
+    return first_line[: max(indent - _CODE_INDENT, 0)]
+
+
+def _between_backticks(code: Block) -> list[str]:
+    longest_run = max(map(len, re.findall("`+", code.text)), default=0)
+    fence = "`" * max(_SHORTEST_FENCE, longest_run + 1)
+    return [fence + code.language, *code.text.rstrip("\n").split("\n"), fence]

@@ -8,6 +8,10 @@ from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.base.globs import split_outside_braces
 from rulefold.base.text import one_line
 
+INVISIBLE = "\u200b\u2060\ufeff"
+"""Characters without width that no script spells with. At the edge of a value, they came from pasting."""
+QUOTES = "\"'`“”„‘’‚«»"
+
 _YES = ("true", "yes", "on")
 _NO = ("false", "no", "off")
 
@@ -32,11 +36,11 @@ class Fields:
         return " ".join(items)
 
     def texts(self, key: str) -> tuple[str, ...]:
-        """A value that is a YAML list or a comma string, without repeats."""
+        """A value that is a YAML list or a comma string, without repeats, and without quotes around its items."""
         found = []
         for item in self._items(key):
             for line in item.split("\n"):
-                found += [part.strip("\"'`") for part in split_outside_braces(line)]
+                found += [part.strip(QUOTES + INVISIBLE) for part in split_outside_braces(line)]
         return tuple(dict.fromkeys(found))
 
     def flag(self, key: str) -> bool:

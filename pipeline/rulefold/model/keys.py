@@ -1,8 +1,10 @@
 """The keys that frontmatter and `metadata.json` may hold.
 
-A key that is listed here is accepted, has its misspellings caught, and appears in the JSON Schema.
+A key that is listed here is accepted, has its misspellings caught, and appears in the JSON Schema. To use a rule's
+new key, give `model.rule.Rule` a field for it, and fill that in `compiler.parse.rule`.
 """
 
+import re
 from typing import Literal, NamedTuple
 
 from rulefold.model.agents import AGENTS
@@ -17,9 +19,17 @@ class Key(NamedTuple):
     name: str
     shape: Shape
     other_names: tuple[str, ...] = ()
+    is_prose: bool = False
+    """Whether its value is a sentence, in which ` #`, `: ` and `true` are text rather than YAML."""
+
+
+def loosely_spelt(name: str) -> str:
+    """A name without what its spellings differ in: `failureMode`, `failure_mode` and `Failure-Mode` give the same."""
+    return re.sub("[-_ ]", "", name).lower()
 
 
 def _agent_by_prefix() -> dict[str, str]:
+    """Each word that may start a key such as `<agent>_lazy`, with the agent that it names."""
     prefixes = {name: name for name in AGENTS}
     for agent in AGENTS.values():
         if agent.short_name:
@@ -30,6 +40,7 @@ def _agent_by_prefix() -> dict[str, str]:
 LAZY_KEYS = {f"{prefix}_lazy": agent for prefix, agent in _agent_by_prefix().items()}
 """Each `<agent>_lazy` key, with the agent that it is about."""
 SECTION_KEYS = {f"{prefix}_section": agent for prefix, agent in _agent_by_prefix().items()}
+"""Each `<agent>_section` key, with the agent that it is about."""
 
 # The loading contract. A rule may have these, and its skill's metadata gives the defaults.
 _DELIVERY = (
@@ -45,13 +56,13 @@ _DELIVERY = (
 DELIVERY_KEYS = tuple(key.name for key in _DELIVERY)
 
 RULE_KEYS = (
-    Key("title", "text"),
+    Key("title", "text", is_prose=True),
     Key("impact", "impact"),
-    Key("impactDescription", "text"),
+    Key("impactDescription", "text", is_prose=True),
     Key("tags", "texts"),
     Key("section", "text"),
-    Key("description", "text"),
-    Key("appliesWhen", "texts"),
+    Key("description", "text", is_prose=True),
+    Key("appliesWhen", "texts", is_prose=True),
     Key("requiresSelected", "texts"),
     Key("reviewWith", "texts"),
     Key("requiredOnCompletion", "flag"),
@@ -64,9 +75,9 @@ RULE_KEYS = (
 )
 
 SKILL_KEYS = (
-    Key("title", "text"),
-    Key("description", "text"),
-    Key("scope", "text"),
+    Key("title", "text", is_prose=True),
+    Key("description", "text", is_prose=True),
+    Key("scope", "text", is_prose=True),
     Key("companions", "texts"),
     Key("extends", "texts"),
     Key("retired", "retired"),
@@ -81,3 +92,9 @@ def _spellings(keys: tuple[Key, ...]) -> dict[str, str]:
 
 RULE_SPELLINGS = _spellings(RULE_KEYS)
 SKILL_SPELLINGS = _spellings(SKILL_KEYS)
+
+_PROSE_KEYS = {key.name.lower() for key in (*RULE_KEYS, *SKILL_KEYS) if key.is_prose}
+
+
+def is_prose_key(written: str) -> bool:
+    return written.lower() in _PROSE_KEYS

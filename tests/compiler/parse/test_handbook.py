@@ -2,8 +2,6 @@
 
 import pytest
 
-from rulefold.markdown.titles import without_number
-
 HANDBOOK = """\
 # Handles
 
@@ -101,9 +99,3 @@ def test_a_generated_handbook_splits_back_into_the_same_rules(project, routed):
     project.run("build", "--skills", "again", "--out", "second")
     assert all(rule["appliesWhen"] in project.read("second/io/RULES_INDEX.md") for rule in rules.values())
     assert project.tree("second/io/rules") == project.tree("build/io/rules")
-
-
-@pytest.mark.parametrize("number", ["1. ", "1.1 ", "1.1. ", "10.2.3 ", "1) ", "1、", ""])
-@pytest.mark.parametrize("title", ["Close it", "2FA codes", "3.5x faster"])
-def test_a_heading_loses_its_whole_number_and_no_more(number, title):
-    assert without_number(number + title) == title

@@ -1,96 +1,132 @@
 """A rule's loading contract: which agents get it, and how. Its skill gives the defaults."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import cast, get_args
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple, cast, get_args
 
 from rulefold.base.diagnostics import RulefoldError, failure
-from rulefold.base.globs import check
+from rulefold.compiler.parse.paths import read_paths
 from rulefold.model.agents import AGENTS, agent_name
 from rulefold.model.delivery import Delivery, Load
-from rulefold.model.fields import Fields
-from rulefold.model.keys import DELIVERY_KEYS, LAZY_KEYS, ROUTE_PARTS, SECTION_KEYS
+from rulefold.model.fields import QUOTES, Fields
+from rulefold.model.keys import DELIVERY_KEYS, LAZY_KEYS, ROUTE_PARTS, SECTION_KEYS, loosely_spelt
 
 THROUGH_THE_SKILL = Delivery(dict.fromkeys(AGENTS, "skill"))
+"""The contract where nothing else is said: every agent finds the rule in its skill's index."""
+
+_EVERY_AGENT = ""
+_ROUTE_PART_BY_SPELLING = {loosely_spelt(part): part for part in ROUTE_PARTS} | {"failure": "failureMode"}
+_WIDE_COMMA = re.compile("[，、]")
+
+
+class _LoadClaim(NamedTuple):
+    """What one key says of how an agent, or `_EVERY_AGENT`, loads the rule."""
+
+    agent: str
+    load: str
+    key: str
 
 
 def parse_delivery(fields: Fields, default: Delivery = THROUGH_THE_SKILL) -> Delivery:
+    """The contract that these fields give. `default` fills in what they leave unsaid."""
     if fields.values.keys().isdisjoint(DELIVERY_KEYS):
         return default
-    chosen = _chosen_loads(fields)
-    named = [name for name in fields.texts("agents") if name.lower() not in ("all", "*")]
-    agents = {agent_name(name, fields.position("agents")) for name in named}
-    for agent, (load, key) in chosen.items():
-        if agents and agent not in {*agents, ""} and load != "never":
-            raise contradiction(fields, key, f"`{key}` loads the rule in {agent}, which `agents` leaves out")
 
-    def load_for(agent: str) -> Load:
-        if agents and agent not in agents:
-            return "never"
-        if agent in chosen:
-            return chosen[agent][0]
-        if default.load[agent] == "never" and not agents and {*default.load.values()} != {"never"}:
-            return "never"
-        inherited = "skill" if default.load[agent] == "never" and agents else default.load[agent]
-        return chosen[""][0] if "" in chosen else inherited
+    claims = _agreeing_claims(fields)
+    only_agents = _only_agents(fields)
+    for agent, load, key in claims.values():
+        is_left_out = bool(only_agents) and agent != _EVERY_AGENT and agent not in only_agents
+        if is_left_out and load != "never":
+            raise _contradiction(fields, key, f"`{key}` loads the rule in {agent}, which `agents` leaves out")
 
+    loads = {agent: cast(Load, claim.load) for agent, claim in claims.items()}
     return Delivery(
-        load={agent: load_for(agent) for agent in AGENTS},
-        paths=_paths(fields) or default.paths,
-        intent=fields.texts("intent") or default.intent,
-        sections={**default.sections, **{agent: fields.text(key) for agent, key in _keys(fields, SECTION_KEYS)}},
+        load={agent: _load_for(agent, loads, only_agents, default) for agent in AGENTS},
+        paths=read_paths(fields) or default.paths,
+        intent=_intent(fields) or default.intent,
+        sections={**default.sections, **_sections(fields)},
         route={**default.route, **_route(fields)},
     )
 
 
-def contradiction(fields: Fields, key: str, message: str, hint: str = "") -> RulefoldError:
-    return failure("contradiction", fields.position(key), message, hint)
+def _only_agents(fields: Fields) -> set[str]:
+    """The agents that the rule is limited to. Empty when it has no such limit."""
+    names = [name for name in fields.texts("agents") if name.lower() not in ("all", "*")]
+    return {agent_name(name, fields.position("agents")) for name in names}
 
 
-def _chosen_loads(fields: Fields) -> dict[str, tuple[Load, str]]:
-    """By agent, or by "" for all: the load, and the key that set it."""
-    written = fields.values.get("load") or {}
-    claims: list[tuple[str, str, str]] = [
-        ("" if name in ("", "default") else agent_name(name, fields.position("load")), str(load).lower(), "load")
-        for name, load in (written if isinstance(written, dict) else {"": written}).items()
-    ]
-    claims += [(agent, "lazy" if fields.flag(key) else "always", key) for agent, key in _keys(fields, LAZY_KEYS)]
-    claims += [("", "always", "alwaysApply")] * fields.flag("alwaysApply")
-    chosen: dict[str, tuple[Load, str]] = {}
-    for agent, load, key in claims:
-        if load not in get_args(Load):
+def _load_for(agent: str, own: Mapping[str, Load], only_agents: Collection[str], default: Delivery) -> Load:
+    """How one agent loads a rule. What names the agent comes first, then the rule's own load, then its skill's."""
+    if only_agents and agent not in only_agents:
+        return "never"
+    if agent in own:
+        return own[agent]
+
+    inherited = default.load[agent]
+    if inherited == "never":
+        if only_agents:
+            inherited = "skill"  # the rule's `agents` takes the place of its skill's
+        elif set(default.load.values()) != {"never"}:
+            return "never"  # the skill leaves out this agent in particular, which a general `load` does not undo
+    return own.get(_EVERY_AGENT, inherited)
+
+
+def _agreeing_claims(fields: Fields) -> dict[str, _LoadClaim]:
+    """The first claim about each agent. Any later one must say the same."""
+    agreed: dict[str, _LoadClaim] = {}
+    for claim in list(_claims(fields)):
+        if claim.load not in get_args(Load):
             raise fields.bad_value("load", "always, lazy, never or skill: one value, or one for each agent")
-        first = chosen.setdefault(agent, (cast(Load, load), key))
-        if first[0] != load:
-            raise contradiction(fields, key, f"`{key}` says {load}, but `{first[1]}` says {first[0]}")
-    if "" not in chosen:  # a section of the entry file is a place to be inlined
-        for agent, key in _keys(fields, SECTION_KEYS):
-            chosen.setdefault(agent, ("always", key))
-    return chosen
+        first = agreed.setdefault(claim.agent, claim)
+        if first.load != claim.load:
+            message = f"`{claim.key}` says {claim.load}, but `{first.key}` says {first.load}"
+            raise _contradiction(fields, claim.key, message)
+
+    if _EVERY_AGENT not in agreed:  # a section of the entry file is a place to be inlined
+        for key, agent in _keys_in_use(fields, SECTION_KEYS):
+            agreed.setdefault(agent, _LoadClaim(agent, "always", key))
+    return agreed
 
 
-def _keys(fields: Fields, agent_by_key: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    for key, agent in agent_by_key.items():
-        if fields.values.get(key) is not None:
-            yield agent, key
+def _claims(fields: Fields) -> Iterator[_LoadClaim]:
+    written = fields.values.get("load") or {}
+    load_by_name = written if isinstance(written, dict) else {"default": written}
+    for name, load in load_by_name.items():
+        agent = _EVERY_AGENT if name in ("", "default") else agent_name(name, fields.position("load"))
+        yield _LoadClaim(agent, str(load).lower(), "load")
+    for key, agent in _keys_in_use(fields, LAZY_KEYS):
+        yield _LoadClaim(agent, "lazy" if fields.flag(key) else "always", key)
+    if fields.flag("alwaysApply"):
+        yield _LoadClaim(_EVERY_AGENT, "always", "alwaysApply")
 
 
-def _paths(fields: Fields) -> tuple[str, ...]:
-    globs = fields.texts("paths")
-    for glob in globs:
-        try:
-            check(glob)
-        except ValueError as error:
-            raise failure("bad-glob", fields.position("paths"), f"`{glob}` cannot be used: {error}") from None
-    if globs and all(glob.startswith("!") for glob in globs):
-        raise contradiction(fields, "paths", "`paths` only excludes, so it matches nothing", "Start with `**/*`.")
-    return globs
+def _keys_in_use(fields: Fields, agent_by_key: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Those of these keys that have a value, each with its agent."""
+    return [(key, agent) for key, agent in agent_by_key.items() if fields.values.get(key) is not None]
 
 
-def _route(fields: Fields) -> Mapping[str, str]:
+def _intent(fields: Fields) -> tuple[str, ...]:
+    """The phrases under `intent`. Chinese and Japanese have commas of their own to put between them."""
+    phrases = []
+    for text in fields.texts("intent"):
+        if _WIDE_COMMA.search(text):
+            phrases += [part.strip().strip(QUOTES) for part in _WIDE_COMMA.split(text) if part.strip()]
+        else:
+            phrases.append(text)
+    return tuple(dict.fromkeys(phrases))
+
+
+def _sections(fields: Fields) -> dict[str, str]:
+    return {agent: fields.text(key) for key, agent in _keys_in_use(fields, SECTION_KEYS)}
+
+
+def _route(fields: Fields) -> dict[str, str]:
     written = fields.values.get("route") or {}
-    usual = {part.lower(): part for part in ROUTE_PARTS} | {"failure": "failureMode"}
-    if not isinstance(written, dict) or any(re.sub("[-_ ]", "", key).lower() not in usual for key in written):
+    if not isinstance(written, dict) or any(loosely_spelt(key) not in _ROUTE_PART_BY_SPELLING for key in written):
         raise fields.bad_value("route", f"a mapping of {', '.join(ROUTE_PARTS)}")
     parts = Fields(fields.position("route"), written)
-    return {usual[re.sub("[-_ ]", "", key).lower()]: text for key in written if (text := parts.text(key))}
+    return {_ROUTE_PART_BY_SPELLING[loosely_spelt(key)]: parts.text(key) for key in written if parts.text(key)}
+
+
+def _contradiction(fields: Fields, key: str, message: str) -> RulefoldError:
+    return failure("contradiction", fields.position(key), message)

@@ -1,59 +1,112 @@
 """What a skill says of itself: `metadata.json`, and the frontmatter of a hand-written `SKILL.md`."""
 
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import yaml
 
-from rulefold.base.diagnostics import Position, Report
+from rulefold.base import limits
+from rulefold.base.diagnostics import Position, Report, RulefoldError, failure
 from rulefold.base.formats import line_of, load_json
 from rulefold.base.text import decode, one_line, slug
+from rulefold.markdown.conflicts import refuse_markers
 from rulefold.markdown.frontmatter import with_usual_keys
+from rulefold.markdown.spaces import has_odd_space
 from rulefold.model.catalog import Companion
 from rulefold.model.fields import Fields
 from rulefold.model.keys import SKILL_SPELLINGS
+from rulefold.model.skill import Section
 
+# The optional keys of the Agent Skills specification that describe the author's text.
+_PASSED_ON = ("license", "compatibility", "allowed-tools")
+HEADER_KEYS = ("name", "description", *_PASSED_ON)
+"""The keys that are read from a `SKILL.md`."""
+
+_KEYS_WITH_LINES = 100  # finding a key's line scans the file
+_COMPANION_KEYS = {"skill", "mode", "appliesWhen"}
 _COMPANION_SHAPE = 'a list of {"skill", "mode": "required" or "conditional", "appliesWhen" if conditional}'
+_COMPANION_NAME_CHARS = 100  # more than a skill's name may have, so that no valid one is cut
+
+# These keep a description that we make up within what agents accept.
+_TITLE_CHARS = 200
+_MOST_TOPICS = 6
+_TOPIC_CHARS = 60
 
 
 def parse_metadata(data: bytes, at: Position, report: Report) -> Fields:
-    values = load_json(data, dict[str, Any], at.file)
+    """The fields of a `metadata.json`."""
     text = decode(data, at.file)
-    lines = {key: line_of(f'"{key}"', text) for key in list(values)[:100]}
+    refuse_markers(text, at)
+    values = load_json(data, dict[str, Any], at.file)
+    lines = {key: line_of(f'"{key}"', text) for key in islice(values, _KEYS_WITH_LINES)}
     return with_usual_keys(Fields(at, values, lines), SKILL_SPELLINGS, report)
 
 
 def companions_of(metadata: Fields) -> tuple[Companion, ...]:
+    """The skills that go with this one. `extends` is an older way to name required ones."""
     declared = metadata.values.get("companions") or []
     if not isinstance(declared, list):
-        raise metadata.bad_value("companions", _COMPANION_SHAPE)
-    companions = {slug(name, 100): Companion(slug(name, 100), "required") for name in metadata.texts("extends")}
-    for item in declared:
-        item = {"skill": item} if isinstance(item, str) else item
-        if not isinstance(item, dict) or not item.get("skill") or set(item) - {"skill", "mode", "appliesWhen"}:
-            raise metadata.bad_value("companions", _COMPANION_SHAPE)
-        fields = Fields(metadata.position("companions"), item)
-        name, condition = slug(fields.text("skill"), 100), fields.text("appliesWhen")
-        mode = fields.text("mode").lower() or ("conditional" if condition else "required")
-        if mode == "required":
-            companions[name] = Companion(name, "required")
-        elif mode == "conditional" and condition:
-            companions[name] = Companion(name, "conditional", condition)
-        else:
-            raise metadata.bad_value("companions", _COMPANION_SHAPE)
-    return tuple(companions.values())
+        raise _bad_companions(metadata)
+    companions = [Companion(slug(name, _COMPANION_NAME_CHARS), "required") for name in metadata.texts("extends")]
+    companions += [_companion(item, metadata) for item in declared]
+    last_by_name = {companion.skill: companion for companion in companions}
+    return tuple(last_by_name.values())
+
+
+def description_of(header: Fields, metadata: Fields, title: str, sections: Sequence[Section]) -> str:
+    """What agents are told of a skill at start: its `SKILL.md`'s description, its metadata's, or one made up."""
+    for fields in (header, metadata):
+        description = fields.text("description")
+        if len(description) > limits.DESCRIPTION_CHARS:
+            message = f"the description has {len(description):,} characters; agents accept {limits.DESCRIPTION_CHARS:,}"
+            raise failure("long-description", fields.position("description"), message)
+        if description:
+            return description
+
+    subject = title[:_TITLE_CHARS]
+    topics = [section.title for section in sections[:_MOST_TOPICS] if 0 < len(section.title) <= _TOPIC_CHARS]
+    if topics:
+        subject += f" ({', '.join(topics)})"
+    return f"Coding rules: {subject}. Use when writing or reviewing such code."
 
 
 def passed_on(header: Fields) -> dict[str, Any]:
-    """The optional keys of the Agent Skills specification that describe the author's text."""
-    kept: dict[str, Any] = {key: header.text(key) for key in ("license", "compatibility", "allowed-tools")}
-    return {key: one_line(value) for key, value in kept.items() if value}
+    """The keys of a hand-written `SKILL.md` that the generated one keeps."""
+    return {key: one_line(header.text(key)) for key in _PASSED_ON if header.text(key)}
 
 
 def is_valid_header(text: str, name: str) -> bool:
     """Whether agents, which read strict YAML, accept this SKILL.md as it is."""
-    before, _, rest = text.partition("---\n")
+    if not text.startswith("---\n"):
+        return False
+    fields, _, below = text.removeprefix("---\n").partition("---")
+    if has_odd_space(below[:1]):
+        return False
     try:
-        header = yaml.load(rest.partition("---")[0], yaml.BaseLoader)
+        header = yaml.load(fields, yaml.BaseLoader)
     except yaml.YAMLError:
         return False
-    return not before and isinstance(header, dict) and header.get("name") == name and bool(header.get("description"))
+    return isinstance(header, dict) and header.get("name") == name and bool(header.get("description"))
+
+
+def _companion(written: object, metadata: Fields) -> Companion:
+    """One item of `companions`: a skill's name, or a mapping."""
+    values = {"skill": written} if isinstance(written, str) else written
+    if not isinstance(values, dict) or not values.get("skill") or not _COMPANION_KEYS.issuperset(values):
+        raise _bad_companions(metadata)
+
+    fields = Fields(metadata.position("companions"), values)
+    name = slug(fields.text("skill"), _COMPANION_NAME_CHARS)
+    condition = fields.text("appliesWhen")
+    implied_mode = "conditional" if condition else "required"
+    mode = fields.text("mode").lower() or implied_mode
+    if mode == "required":
+        return Companion(name, "required")
+    if mode == "conditional" and condition:
+        return Companion(name, "conditional", condition)
+    raise _bad_companions(metadata)
+
+
+def _bad_companions(metadata: Fields) -> RulefoldError:
+    return metadata.bad_value("companions", _COMPANION_SHAPE)

@@ -1,23 +1,25 @@
-"""One rule file."""
+"""Read one rule file: its keys, its title and impact wherever they are written, and the role of each block."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rulefold.base import limits
 from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.impact import LEVELS, Impact, read_impact
 from rulefold.base.settings import Examples
 from rulefold.base.text import one_line
-from rulefold.compiler.parse import delivery
+from rulefold.compiler.parse.delivery import THROUGH_THE_SKILL, parse_delivery
 from rulefold.compiler.parse.guards import parse_guards
+from rulefold.compiler.parse.paths import read_paths, warn_of_doubtful_paths
 from rulefold.compiler.parse.sections import section_of
 from rulefold.markdown.blocks import parse_document, warn_of_unclosed_fences
 from rulefold.markdown.examples import classify
 from rulefold.markdown.frontmatter import split_frontmatter, with_usual_keys
 from rulefold.markdown.labels import vocabulary
 from rulefold.model.delivery import Delivery
-from rulefold.model.document import Document
+from rulefold.model.document import Block, Document
 from rulefold.model.fields import Fields
 from rulefold.model.keys import RULE_SPELLINGS
 from rulefold.model.layout import rule_id_of
@@ -25,7 +27,10 @@ from rulefold.model.ref import RuleRef
 from rulefold.model.rule import Rule
 from rulefold.model.skill import Section
 
-_IMPACT_LINE = re.compile(r"(?im)^\*\*(?:impact|severity|影响)(?:\*\*)?[:：](?:\*\*)? *(.+)")
+# An id names a file on every system, and stands in comma lists.
+_NOT_IN_AN_ID = re.compile(r'[<>:"|?*,]|^\.')
+_IMPACT_LINE = re.compile(r"(?im)^\*\*(?:impact|severity|影响)(?:\*\*)?[:：](?:\*\*)? *(?P<level>.+)")
+# One dialect has no frontmatter, and writes each field as a heading with its value below.
 _FIELD_HEADINGS = ("id", "severity", "impact", "title", "summary", "when_not")
 
 
@@ -37,29 +42,25 @@ def parse_rule(
     sections: Sequence[Section],
     examples: Examples,
     report: Report,
-    defaults: Delivery = delivery.THROUGH_THE_SKILL,
+    defaults: Delivery = THROUGH_THE_SKILL,
 ) -> Rule:
-    rule_id = rule_id_of(path)
+    """The rule in the file at `path` of a skill. `sections` and `defaults` are that skill's."""
     if len(text.encode()) > limits.RULE_BYTES:
         raise failure("too-large", at, f"the rule passes the limit of {limits.RULE_BYTES:,} bytes")
-    if len(rule_id.encode()) > limits.ID_BYTES or re.search(r'[<>:"|?*,]|^\.', rule_id):
-        hint = f'Use at most {limits.ID_BYTES} bytes, and none of <>:"|?*,'
-        raise failure("bad-id", at, f"`{rule_id}` cannot be a rule's id", hint)
+    rule_id = _checked_id(path, at)
 
     written, body_text, body_at = split_frontmatter(text, at)
     fields = with_usual_keys(written, RULE_SPELLINGS, report)
-    document = parse_document(body_text, path, body_at)
-    title, document = _take_title(document, fields.text("title"), examples)
-    title = title or _under_heading(document, "title") or re.sub("[-_]+", " ", rule_id).capitalize()
+    title, document = _take_title(parse_document(body_text, path, body_at), fields.text("title"), examples)
     body, roles = classify(document, examples)
     warn_of_unclosed_fences(body, report)
+    warn_of_doubtful_paths(fields, report)
 
-    subfolder = "/".join(path.split("/")[1:-1])
-    section = section_of(rule_id, subfolder, fields.text("section"), sections)
+    section = section_of(rule_id, _subfolder(path), fields.text("section"), sections)
     return Rule(
         ref=RuleRef.of(skill, rule_id),
-        title=title,
-        impact=_impact(fields, body) or section.impact or Impact.MEDIUM,
+        title=title or _under_heading(document, "title") or _title_from_id(rule_id),
+        impact=_impact_in_fields(fields) or _impact_in_body(body) or section.impact or Impact.MEDIUM,
         section=section.title,
         applies_when=fields.text("appliesWhen"),
         requires_selected=_targets(skill, fields, "requiresSelected"),
@@ -67,8 +68,8 @@ def parse_rule(
         required_on_completion=fields.flag("requiredOnCompletion"),
         read_in_full=fields.flag("readInFull"),
         tags=fields.texts("tags"),
-        paths=fields.texts("paths"),
-        delivery=delivery.parse_delivery(fields, defaults),
+        delivery=parse_delivery(fields, defaults),
+        paths=read_paths(fields),
         guards=parse_guards(fields),
         fields=fields,
         body=body,
@@ -76,39 +77,80 @@ def parse_rule(
     )
 
 
+def _checked_id(path: str, at: Position) -> str:
+    rule_id = rule_id_of(path)
+    if len(rule_id.encode()) > limits.ID_BYTES or _NOT_IN_AN_ID.search(rule_id):
+        hint = f'Use at most {limits.ID_BYTES} bytes, and none of <>:"|?*,'
+        raise failure("bad-id", at, f"`{rule_id}` cannot be a rule's id", hint)
+    return rule_id
+
+
+def _subfolder(path: str) -> str:
+    """For `rules/db/sql/joins.md`, this is `db/sql`."""
+    return "/".join(path.split("/")[1:-1])
+
+
 def _targets(skill: str, fields: Fields, key: str) -> tuple[RuleRef, ...]:
     return tuple(dict.fromkeys(RuleRef.written_in(skill, target) for target in fields.texts(key)))
 
 
-def _take_title(document: Document, title: str, examples: Examples) -> tuple[str, Document]:
-    """Every page opens with the title, so an opening heading that is the title leaves the body."""
-    first = document.blocks[0] if document.blocks else None
-    if not first or first.kind != "heading" or first.nested:
-        return title, document
+def _take_title(document: Document, stated: str, examples: Examples) -> tuple[str, Document]:
+    """The title and the body. Every page opens with the title, so a heading that is the title leaves the body."""
+    if not document.blocks or not _opens_with_its_title(document, stated, examples):
+        return stated, document
+    heading = document.blocks[0]
+    return one_line(heading.text), _without_opening(document, heading)
+
+
+def _opens_with_its_title(document: Document, stated: str, examples: Examples) -> bool:
+    first = document.blocks[0]
+    if first.kind != "heading" or first.nested:
+        return False
     heading = one_line(first.text)
-    names_a_part = heading.lower() in _FIELD_HEADINGS or vocabulary(examples).label(first)
+    if heading == stated:
+        return True
+    names_a_part = heading.lower() in _FIELD_HEADINGS or bool(vocabulary(examples).label(first))
     has_link = any(link.line < first.end for link in document.links)
-    if heading != title and (title or names_a_part or has_link):
-        return title, document
-    lines = ("",) * first.end + document.lines[first.end :]
-    links = tuple(link for link in document.links if link.line >= first.end)
-    return heading, replace(document, lines=lines, blocks=document.blocks[1:], links=links)
+    return not (stated or names_a_part or has_link)
 
 
-def _impact(fields: Fields, body: Document) -> Impact | None:
-    if written := fields.text("impact"):
-        if impact := read_impact(written):
-            return impact
+def _without_opening(document: Document, first: Block) -> Document:
+    """The document with its first block blanked out, so that every other line keeps its number."""
+    return replace(
+        document,
+        lines=("",) * first.end + document.lines[first.end :],
+        blocks=document.blocks[1:],
+        links=tuple(link for link in document.links if link.line >= first.end),
+    )
+
+
+def _title_from_id(rule_id: str) -> str:
+    return re.sub("[-_]+", " ", rule_id).capitalize()
+
+
+def _impact_in_fields(fields: Fields) -> Impact | None:
+    written = fields.text("impact")
+    if not written:
+        return None
+    impact = read_impact(written)
+    if not impact:
         message = f"`{written}` is not an impact; use one of {', '.join(LEVELS)}"
         raise failure("unknown-impact", fields.position("impact"), message)
-    lines = (_IMPACT_LINE.search(block.text) for block in body.blocks if block.kind == "paragraph")
-    stated = next((line[1] for line in lines if line), "")
-    return read_impact(stated or _under_heading(body, "severity") or _under_heading(body, "impact"))
+    return impact
+
+
+def _impact_in_body(body: Document) -> Impact | None:
+    """The impact from a line such as `**Impact: HIGH**`, or from under a heading."""
+    for block in body.blocks:
+        line = _IMPACT_LINE.search(block.text) if block.kind == "paragraph" else None
+        if line:
+            return read_impact(line["level"])
+    return read_impact(_under_heading(body, "severity") or _under_heading(body, "impact"))
 
 
 def _under_heading(document: Document, name: str) -> str:
-    """The value in the dialect that writes fields as headings."""
-    for heading, value in zip(document.blocks, document.blocks[1:], strict=False):
+    """The value of a field that is written as a heading."""
+    for heading, value in pairwise(document.blocks):
         if heading.kind == "heading" and heading.text.lower() == name and value.kind == "paragraph":
             return one_line(value.text)
     return ""

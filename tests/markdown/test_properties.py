@@ -11,10 +11,12 @@ from rulefold.markdown.frontmatter import split_frontmatter, with_frontmatter
 
 AT = Position("rule.md")
 YAML_PIECES = ["- ", ": ", " #", "---", "'", '"', "[", "]", "{", "}", "*", "&a", "|", ">", "\n", " ", ",", "\\", "no"]
+YAML_PIECES += ["“", "”", "’", "\u00a0", "\u200b"]
 MARKDOWN_PIECES = [
     *("\n", "\n\n", "# ", "## ", "### ", "- ", "1. ", "> ", "    ", "\t", "```", "~~~", "---\n", "===", "|", "Text"),
     *("**Bad:**", "**Good:**", "<!-- keep -->", "<!-- example -->", "<table><th>Bad</th>", "</table>", "Reference:"),
     *("[a](#a)", "[a]: b.md", "[[rule]]", '<a name="a"></a>', "title: ", "tags: ", "```yaml rule\n", "1.1 "),
+    *("###\u00a0", "-\u200b", "\u00a0", "<<<<<<< HEAD\n", "=======\n", ">>>>>>> main\n"),
 ]
 
 

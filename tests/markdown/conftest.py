@@ -1,0 +1,1 @@
+from compiler.parse.conftest import contract, routed  # noqa: F401
