@@ -61,7 +61,7 @@ def import_project(
     originals = find_originals(project, report)
     report.raise_errors()
 
-    recovered = recovered_skills(project, settings.examples)
+    recovered = recovered_skills(project, settings.examples, report)
     conversion = convert(originals, recovered, slug(name) or _DEFAULT_NAME, on_demand)
     if not conversion.rules:
         raise failure("no-sources", Position(root.as_posix()), "no agent's instructions or rules were found here")

@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import dataclass, field
 
+from rulefold.adoption.conflicts import refuse_conflicts
 from rulefold.adoption.scope import meant_scope, with_lower_case_keys
 from rulefold.agents.generated_mark import generated_from, generated_mark
 from rulefold.base.diagnostics import Position, Report
@@ -103,6 +104,7 @@ class _OriginalsCollector:
         if data is None:
             return
         with self.report.collecting():
+            refuse_conflicts(self.project.text(path) or "", self.project.at(path), self.report)
             users_part = find_block(data, self.project.at(path)).without_block()
             text = self.project.with_pending({real: users_part}).text(path) or ""
             fields, body, at = split_frontmatter(text, self.project.at(path))
@@ -130,7 +132,9 @@ class _OriginalsCollector:
                     self.found[real] = self._read_rule(path, rule_format, subfolder)
 
     def _read_rule(self, path: str, rule_format: RuleFormat, subfolder: str) -> Original:
-        written, body, at = split_frontmatter(self.project.text(path) or "", self.project.at(path))
+        text = self.project.text(path) or ""
+        refuse_conflicts(text, self.project.at(path), self.report)
+        written, body, at = split_frontmatter(text, self.project.at(path))
         fields = with_lower_case_keys(written)
         scope = meant_scope(fields, rule_format, subfolder)
         source = generated_from(body)

@@ -3,6 +3,8 @@
 import posixpath
 from dataclasses import dataclass
 
+from rulefold.adoption.conflicts import refuse_conflicts
+from rulefold.base.diagnostics import Report
 from rulefold.base.formats import load_json
 from rulefold.base.settings import Examples
 from rulefold.compiler.split.folder import skill_files
@@ -23,7 +25,7 @@ class RecoveredSkill:
     rules: list[SplitRule]
 
 
-def recovered_skills(project: ProjectFiles, examples: Examples) -> dict[str, RecoveredSkill]:
+def recovered_skills(project: ProjectFiles, examples: Examples, report: Report) -> dict[str, RecoveredSkill]:
     """Each compiled skill that is installed for some agent, by its name."""
     folders = dict.fromkeys(folder for agent in AGENTS.values() for folder in agent.skill_folders)
     found: dict[str, RecoveredSkill] = {}
@@ -32,12 +34,12 @@ def recovered_skills(project: ProjectFiles, examples: Examples) -> dict[str, Rec
             name = posixpath.basename(skill)
             if name in found:
                 continue
-            if recovered := _recover(skill, project, examples):
+            if recovered := _recover(skill, project, examples, report):
                 found[name] = recovered
     return found
 
 
-def _recover(skill: str, project: ProjectFiles, examples: Examples) -> RecoveredSkill | None:
+def _recover(skill: str, project: ProjectFiles, examples: Examples, report: Report) -> RecoveredSkill | None:
     """None when rulefold did not compile the skill in this folder."""
     routing_path = f"{skill}/{layout.ROUTING}"
     data = project.read(routing_path)
@@ -45,7 +47,9 @@ def _recover(skill: str, project: ProjectFiles, examples: Examples) -> Recovered
         return None
     routing = load_json(data, SkillRouting, project.at(routing_path).file)
     handbook = f"{skill}/{routing.handbook}"
+    text = project.text(handbook) or ""
+    refuse_conflicts(text, project.at(handbook), report)
     beside = {path.removeprefix(f"{skill}/") for path in project.files_under(skill)}
-    split = split_handbook(project.text(handbook) or "", project.at(handbook), examples, beside)
+    split = split_handbook(text, project.at(handbook), examples, beside)
     linked_files = {path: project.read(f"{skill}/{path}") or b"" for path in split.linked_files}
     return RecoveredSkill(linked_files | skill_files(split), split.rules)

@@ -1,8 +1,10 @@
 """The work of `split`: one handbook on disk becomes a skill folder."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from rulefold.adoption.beside import Beside
+from rulefold.adoption.conflicts import refuse_conflicts
 from rulefold.base.diagnostics import Position, Report
 from rulefold.base.settings import Settings
 from rulefold.base.text import decode
@@ -17,10 +19,11 @@ def split_into_folder(handbook: Path, folder: Path, settings: Settings, level: S
     """Write a handbook's rules into `folder`, with the files that it links to. No file is overwritten."""
     at = Position(handbook.as_posix())
     text = decode(read_file(handbook), at.file)
+    report = Report()
+    refuse_conflicts(text, at, report)
+
     beside = Beside(handbook.parent)
     split = split_handbook(text, at, settings.examples, beside, level)
-
-    report = Report()
     report.extend(split.diagnostics)
     if not split.block_counts:
         report.error("no-sources", at, "the file holds no text")
@@ -28,4 +31,4 @@ def split_into_folder(handbook: Path, folder: Path, settings: Settings, level: S
 
     linked_files = {path: beside.read(path) for path in split.linked_files}
     create_files(folder, linked_files | skill_files(split))
-    return split
+    return replace(split, diagnostics=report.diagnostics)
