@@ -11,22 +11,41 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from rulefold.base.settings import Settings
-from rulefold.reports.audit.trees import Tree, audit_trees
+from rulefold.reports.audit.trees import SINGLE_FILE, Tree, audit_trees
 
 MEASUREMENTS = Path(__file__).parent.parent / "measurements"
+CASES_PER_EDIT = 150
+COMPUTED_CASES = 40
+SHORTEST_PARAGRAPH = 41  # characters
+REFLOW_WIDTH = 47
+
 Edit = Callable[[str], str]
+"""Changes a paragraph, or returns it as it is when it has no place for this edit."""
+
+
+class Tally(NamedTuple):
+    """How many cases of one kind the audit flagged."""
+
+    flagged: int
+    total: int
+
+    @classmethod
+    def of(cls, flags: list[bool]) -> "Tally":
+        return cls(flags.count(True), len(flags))
 
 
 def substitute(*pairs: tuple[str, str]) -> Edit:
-    """The first pair that matches outside inline code, applied once."""
+    """An edit that applies, once, the first pattern and replacement that matches outside inline code."""
 
     def edit(paragraph: str) -> str:
         for pattern, replacement in pairs:
             for match in re.finditer(pattern, paragraph):
                 removes_whole_spans = match[0].count("`") % 2 == 0
-                if paragraph.count("`", 0, match.start()) % 2 == 0 and removes_whole_spans:
+                starts_outside_code = paragraph.count("`", 0, match.start()) % 2 == 0
+                if starts_outside_code and removes_whole_spans:
                     return paragraph[: match.start()] + match.expand(replacement) + paragraph[match.end() :]
         return paragraph
 
@@ -38,8 +57,17 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def drop_sentence(paragraph: str) -> str:
-    parts = sentences(paragraph)
-    return " ".join(parts[:-1]) if len(parts) > 1 and len(parts[-1].split()) > 3 else paragraph
+    """Drop the last of several sentences, if it has more than three words."""
+    *others, last = sentences(paragraph)
+    return " ".join(others) if others and len(last.split()) > 3 else paragraph
+
+
+def reorder_sentences(paragraph: str) -> str:
+    return " ".join(reversed(sentences(paragraph))) if paragraph.endswith(".") else paragraph
+
+
+def add_sentence(paragraph: str) -> str:
+    return f"{paragraph} Ask the team when in doubt." if paragraph.endswith(".") else paragraph
 
 
 def change_number(paragraph: str) -> str:
@@ -47,11 +75,12 @@ def change_number(paragraph: str) -> str:
 
 
 def reflow(paragraph: str) -> str:
-    wrapped = textwrap.fill(paragraph, 47, break_long_words=False, break_on_hyphens=False)
+    """Wrap the lines anew, unless one would then open a list, a quote, a heading or the like."""
+    wrapped = textwrap.fill(paragraph, REFLOW_WIDTH, break_long_words=False, break_on_hyphens=False)
     return paragraph if re.search(r"\n(?:[-+*>#=<|]|\d+[.)])", wrapped) else wrapped
 
 
-REST = r"[^.\n]{12,}(?=\.(?:\s|$))"
+REST = r"[^.\n]{12,}(?=\.(?:\s|$))"  # the rest of a sentence, up to its full stop
 HARMFUL: dict[str, Edit] = {
     "sentence dropped": drop_sentence,
     "half of a pair dropped": substitute((rf"(?:, but|;) {REST}", ""), (rf"(?<=[^\s]{{2}})지만,? {REST}", "다")),
@@ -81,7 +110,7 @@ HARMFUL: dict[str, Edit] = {
 }
 HARMLESS: dict[str, Edit] = {
     "reflowed": reflow,
-    "sentences reordered": lambda text: " ".join(reversed(sentences(text))) if text[-1] == "." else text,
+    "sentences reordered": reorder_sentences,
     "emphasis changed": substitute((r"\*\*([^*]+)\*\*", r"\1"), (r"(?<= )([a-z]{6,})(?= )", r"**\1**")),
     "synonym": substitute(
         *((rf"\b{old}\b", new) for old, new in (
@@ -99,7 +128,7 @@ HARMLESS: dict[str, Edit] = {
     "sentence split or joined": substitute(
         (r"; (?=[a-z])", ". "), (r", but ", ". But "), (r"(?<=[a-z]{3})\. (?=[A-Z][a-z])", "; ")
     ),
-    "sentence added": lambda text: f"{text} Ask the team when in doubt." if text[-1] == "." else text,
+    "sentence added": add_sentence,
 }  # fmt: skip
 # No corpus rule has such a figure, so one is put in first.
 COMPUTED = [
@@ -110,51 +139,68 @@ COMPUTED = [
 ]
 
 
+FRONTMATTER_OR_CODE = re.compile(r"(?s)\A---.*?\n---|```.*?```")
+ONE_LINE_LIST_ITEM = re.compile(r"(?m)^ *[-*] (.+)$(?=\n *[-*] |\n\n)")
+OPENS_AS_PROSE = re.compile(r"[A-Z가-힣`]")
+LIST_TABLE_OR_LINK = re.compile(r"\n\s*[-*\d|]|https?:|^Reference")
+
+
 def paragraphs(text: str) -> Iterator[str]:
-    prose = re.sub(r"(?s)\A---.*?\n---|```.*?```", "\n\n", text)
-    items = re.findall(r"(?m)^ *[-*] (.+)$(?=\n *[-*] |\n\n)", prose)
-    for paragraph in map(str.strip, [*prose.split("\n\n"), *items]):
-        is_plain = re.match(r"[A-Z가-힣`]", paragraph) and not re.search(r"\n\s*[-*\d|]|https?:|^Reference", paragraph)
-        if is_plain and len(paragraph) > 40 and text.count(paragraph) == 1:
+    """The plain paragraphs and list items of a rule that can be edited by replacing their text."""
+    prose = FRONTMATTER_OR_CODE.sub("\n\n", text)
+    for paragraph in map(str.strip, [*prose.split("\n\n"), *ONE_LINE_LIST_ITEM.findall(prose)]):
+        is_plain = OPENS_AS_PROSE.match(paragraph) and not LIST_TABLE_OR_LINK.search(paragraph)
+        if is_plain and len(paragraph) >= SHORTEST_PARAGRAPH and text.count(paragraph) == 1:
             yield paragraph
 
 
 def is_flagged(old: str, new: str, strict: bool = False) -> bool:
-    found = audit_trees(Tree("old", {"": old.encode()}), Tree("new", {"": new.encode()}), Settings())
-    return any(one.is_loss or strict for one in found)
+    """Whether `rulefold audit` would fail on this change."""
+    found = audit_trees(Tree("old", {SINGLE_FILE: old.encode()}), Tree("new", {SINGLE_FILE: new.encode()}), Settings())
+    return any(finding.is_loss or strict for finding in found)
 
 
-def seeded(folders: list[Path], seed: int, per_kind: int = 150, show: bool = False) -> dict[str, tuple[int, int]]:
-    """For each kind of edit: how many were flagged, of how many."""
+def seeded(folders: list[Path], seed: int, per_kind: int = CASES_PER_EDIT, show: bool = False) -> dict[str, Tally]:
+    """Make each kind of edit in a sample of the rules' paragraphs, and count those that the audit flags."""
     texts = [file.read_text("utf-8") for folder in folders for file in sorted(folder.rglob("[!_A-Z]*.md*"))]
     places = [(text, paragraph) for text in texts for paragraph in paragraphs(text)]
     chance = random.Random(seed)
+
     scores = {}
     for kind, edit in (HARMFUL | HARMLESS).items():
-        cases = [(text, old, new) for text, old in places if (new := edit(old)) != old]
-        cases = chance.sample(cases, min(per_kind, len(cases)))
-        flags = [is_flagged(text, text.replace(old, new)) for text, old, new in cases]
-        scores[kind] = (sum(flags), len(flags))
-        for (_, old, new), flag in zip(cases, flags, strict=True):
-            if show and flag != (kind in HARMFUL):
-                print(f"[{kind}]\n  - {old}\n  + {new}")
-    flags = [
-        is_flagged(*(text.replace(paragraph, f"{paragraph} {figure}") for figure in chance.choice(COMPUTED)))
-        for text, paragraph in chance.sample(places, min(40, len(places)))
-    ]
-    return scores | {"computed given as measured": (sum(flags), len(flags))}
+        editable = [(text, paragraph) for text, paragraph in places if edit(paragraph) != paragraph]
+        flags = []
+        for text, paragraph in chance.sample(editable, min(per_kind, len(editable))):
+            edited = edit(paragraph)
+            flagged = is_flagged(text, text.replace(paragraph, edited))
+            flags.append(flagged)
+            if show and flagged != (kind in HARMFUL):
+                print(f"[{kind}]\n  - {paragraph}\n  + {edited}")
+        scores[kind] = Tally.of(flags)
+
+    flags = []
+    for text, paragraph in chance.sample(places, min(COMPUTED_CASES, len(places))):
+        computed, measured = chance.choice(COMPUTED)
+        old = text.replace(paragraph, f"{paragraph} {computed}")
+        new = text.replace(paragraph, f"{paragraph} {measured}")
+        flags.append(is_flagged(old, new))
+    scores["computed given as measured"] = Tally.of(flags)
+    return scores
 
 
-def summaries(which: str) -> dict[str, tuple[int, int]]:
+def summaries(which: str) -> dict[str, Tally]:
+    """Count the harmful and the faithful summaries of one set that the audit flags, without and with `--strict`."""
     cases = json.loads((MEASUREMENTS / f"audit-summaries-{which}.json").read_text("utf-8"))["cases"]
-    flags = {
-        f"{which}, {name}{' (strict)' * strict}": [
-            is_flagged(c["old"], c["new"], strict) for c in cases if c["harmful"] == label
-        ]
-        for strict in (False, True)
-        for name, label in (("harmful", True), ("faithful", False))
+    groups = {
+        "harmful": [case for case in cases if case["harmful"]],
+        "faithful": [case for case in cases if not case["harmful"]],
     }
-    return {name: (sum(held), len(held)) for name, held in flags.items()}
+    scores = {}
+    for strict, suffix in ((False, ""), (True, " (strict)")):
+        for name, group in groups.items():
+            flags = [is_flagged(case["old"], case["new"], strict) for case in group]
+            scores[f"{which}, {name}{suffix}"] = Tally.of(flags)
+    return scores
 
 
 def main() -> None:
@@ -163,11 +209,10 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print each edit that was misjudged")
     options = parser.parse_args()
-    scores = (
-        seeded(options.folders, options.seed, show=options.show)
-        if options.folders
-        else summaries("held-out") | summaries("tuning")
-    )
+    if options.folders:
+        scores = seeded(options.folders, options.seed, show=options.show)
+    else:
+        scores = summaries("held-out") | summaries("tuning")
     for kind, (flagged, total) in scores.items():
         print(f"{kind:28} {flagged:4} of {total:4} flagged")
 

@@ -1,7 +1,6 @@
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import click
 from msgspec.structs import replace
@@ -12,13 +11,18 @@ from rulefold.base.text import plural
 from rulefold.cli.options import with_settings
 from rulefold.cli.output import finish, reporting
 
-_SHOWN = 3
+_SHOWN_OF_EACH_CODE = 3
 
 
-def _levels(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
-    chosen = {code: level.lower() for code, _, level in (pair.partition("=") for pair in pairs)}
-    if not {*chosen.values()} <= {*get_args(LintLevel)}:
-        raise click.BadParameter(f"write CODE=LEVEL, with one of {', '.join(get_args(LintLevel))}.")
+def _levels(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    """The `--level` flags, by code. The last one for a code wins."""
+    chosen = {}
+    for pair in pairs:
+        code, _, level = pair.partition("=")
+        chosen[code] = level.lower()
+    known = get_args(LintLevel)
+    if any(level not in known for level in chosen.values()):
+        raise click.BadParameter(f"write CODE=LEVEL, with one of {', '.join(known)}.")
     return chosen
 
 
@@ -30,33 +34,29 @@ def _levels(_context: click.Context, _option: click.Parameter, pairs: tuple[str,
 @with_settings("skills", "out", "tokenizer")
 def command(settings: Settings, chosen: dict[str, LintLevel], strict: bool, show_all: bool, output: str) -> None:
     """Check the sources for what would serve an agent badly."""
-    from rulefold.base.diagnostics import Report
-    from rulefold.project.builds import compile_project
-    from rulefold.reports.lint.checks import lint
-    from rulefold.reports.lint.levels import at_levels, levels_with
-    from rulefold.reports.scenarios import parse_scenarios, scenario_files
+    from rulefold.reports.lint.run import lint_project
 
-    levels = levels_with(settings.lint.levels | chosen, strict)
-    build = compile_project(settings)
-    report = Report()
-    scenarios = parse_scenarios(scenario_files(build.skills, Path(settings.measure.dir)), build.catalog, report)
-    report.extend(lint(build, scenarios, settings).diagnostics)
-    found = list(at_levels(report.diagnostics, levels))
+    found = lint_project(settings, chosen, strict)
 
-    counts = Counter(item.severity for item in found)
+    counts = Counter(diagnostic.severity for diagnostic in found)
     summary = ", ".join(plural(count, severity) for severity, count in sorted(counts.items())) or "No problems"
     if output == "text" and not show_all:
-        found, hidden = _folded(found)
+        found, hidden = _without_repeats(found)
         summary += "".join(f"; {count:,} more {code} with --all" for code, count in hidden.items())
     finish(output, found, f"{summary}.")
 
 
-def _folded(found: Sequence[Diagnostic]) -> tuple[list[Diagnostic], Counter[str]]:
-    """A hundred lines of one kind would bury the one that matters."""
+def _without_repeats(found: Sequence[Diagnostic]) -> tuple[list[Diagnostic], Counter[str]]:
+    """The diagnostics to show, and how many of each code are left out.
+
+    A hundred lines of one kind would bury the one that matters. Errors are always shown, and a hint only once.
+    """
     seen: Counter[str] = Counter()
     shown = []
-    for item in found:
-        seen[item.code] += 1
-        if seen[item.code] <= _SHOWN or item.severity == "error":
-            shown.append(item if seen[item.code] == 1 else replace(item, hint=""))
-    return shown, seen - Counter(item.code for item in shown)
+    for diagnostic in found:
+        seen[diagnostic.code] += 1
+        if seen[diagnostic.code] == 1:
+            shown.append(diagnostic)
+        elif seen[diagnostic.code] <= _SHOWN_OF_EACH_CODE or diagnostic.severity == "error":
+            shown.append(replace(diagnostic, hint=""))
+    return shown, seen - Counter(diagnostic.code for diagnostic in shown)

@@ -14,31 +14,43 @@ from rulefold.reports.audit.findings import Finding
 
 
 class _Acceptance(Struct):
+    """The part of an entry that is read back."""
+
     id: str
     reason: str = ""
 
 
-class _File(Struct):
+class _AcceptedFile(Struct):
+    """The file's `[[accepted]]` tables."""
+
     accepted: list[_Acceptance] = []
 
 
-def load_accepted(file: Path) -> dict[str, str]:
-    data = read_file(file) if file.is_file() else b""
-    entries = load_toml(data, _File, str(file)).accepted
+def accepted_ids(file: Path) -> set[str]:
+    """The ids of the findings that the file accepts. An entry without a reason is an error."""
+    data = _content(file)
+    entries = load_toml(data, _AcceptedFile, str(file)).accepted
     for entry in entries:
         if not entry.reason.strip():
             at = Position(str(file), line_of(entry.id, decode(data, str(file))))
             raise failure("bad-value", at, f"`{entry.id}` is accepted without a reason")
-    return {entry.id: entry.reason for entry in entries}
+    return {entry.id for entry in entries}
 
 
 def accept(file: Path, findings: Iterable[Finding], reason: str) -> None:
-    """The texts are written too, so that whoever reviews the file sees what was waved through."""
+    """Add findings to the file. Their texts are written too, so that a reviewer sees what was waved through."""
     import tomlkit
 
     entries = [
         {"id": found.id, "reason": reason, "kind": found.kind, "old": found.old.text, "new": found.new.text}
         for found in findings
     ]
-    before = read_file(file) if file.is_file() else b""
-    write_files(file.parent, {file.name: before + b"\n" * bool(before) + tomlkit.dumps({"accepted": entries}).encode()})
+    content = _content(file)
+    if content:
+        content += b"\n"
+    content += tomlkit.dumps({"accepted": entries}).encode()
+    write_files(file.parent, {file.name: content})
+
+
+def _content(file: Path) -> bytes:
+    return read_file(file) if file.is_file() else b""

@@ -1,186 +1,175 @@
 """Which new statements stand for each old one. Equal ones pair off first, so the work grows with the change."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
-from rulefold.reports.audit.clauses import Reading
-from rulefold.reports.audit.cues import Cues
+from rulefold.reports.audit.clauses import Reading, likeness
+from rulefold.reports.audit.cues import CueKind, Cues
+from rulefold.reports.audit.matching import Gap, SuccessorSearch
 from rulefold.reports.audit.statements import Statement
+from rulefold.reports.audit.wording import Wording
 
-_POSTINGS = 64  # a term in more statements than this tells none apart, and would make the search quadratic
-_PIECES = 4  # a sentence may have been split into this many
-_ENOUGH = 0.4
-_ENOUGH_IN_PLACE = 0.2
-_ENOUGH_ELSEWHERE = 0.7
+_text_in_section = attrgetter("key", "path", "topic")
+# What a statement shares with its twin, nearest twin first: a text that is there twice pairs with the one in its place.
+_TWINS_SHARE: tuple[Callable[[Statement], Hashable], ...] = (
+    attrgetter("key", "path", "topic", "verdict"),
+    _text_in_section,
+    attrgetter("key", "path"),
+    attrgetter("key"),
+)
+
+# When an old statement may share a successor with a likelier one: the successor holds this much of it,
+_SHARE_HELD = 0.7
+# or holds this much of it that the likelier one does not account for.
+_SHARE_OF_ITS_OWN = 0.2
 
 
 @dataclass(frozen=True)
 class Pairing:
+    """A changed statement and what became of it."""
+
     old: Reading
-    new: list[Reading]
-    """Best first; empty when the statement is gone."""
-    merged: list[Reading]
-    """Every old statement that those new ones stand for, this one included."""
+    before: Wording
+    """Every old statement that `after` stands for: this one, and any that were joined with it."""
+    after: Wording
+    """The new statements that stand for it, best first. Empty when it is gone."""
+
+    def has_fewer(self, *kinds: CueKind) -> bool:
+        """Whether the new text has fewer cues of these kinds than the old."""
+        return self.after.count(*kinds) < self.before.count(*kinds)
+
+    def has_more(self, *kinds: CueKind) -> bool:
+        return self.after.count(*kinds) > self.before.count(*kinds)
+
+    @property
+    def new_terms(self) -> frozenset[str]:
+        """The terms that came in with the change."""
+        return self.after.terms - self.before.terms
 
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    """The sentences that changed between two unchanged ones, as they were and as they are."""
+    """The sentences that changed between two unchanged statements, as they were and as they are."""
 
-    old: list[Reading]
-    new: list[Reading]
+    before: Wording
+    after: Wording
 
 
 @dataclass(frozen=True)
 class Alignment:
-    same: dict[Statement, Statement]
+    """How an old text maps to a new one. Each old statement is either in `twins` or in `changed`."""
+
+    twins: dict[Statement, Statement]
+    """For each unchanged statement, its equal in the new text."""
     changed: list[Pairing]
     stretches: list[Stretch]
+    """The changed sentences once more, grouped by their place rather than by their words."""
 
 
 def align(old: Sequence[Statement], new: Sequence[Statement], cues: Cues) -> Alignment:
-    same = _pair_equal(old, new)
-    taken = set(same.values())
-    fresh = [Reading(statement, cues) for statement in new if statement not in taken]
-    finder = _Matcher(fresh, _gaps(new, {twin: twin for twin in taken}), {statement.path for statement in new})
-    gaps = _gaps(old, same)
-    changed = [Reading(statement, cues) for statement in old if statement not in same]
-    covers = {reading: finder.cover(reading, gaps[reading.statement]) for reading in changed}
-    covers = _without_borrowed(covers)
+    """Find out what became of each old statement."""
+    twins = _find_twins(old, new)
+    unchanged = {twin: twin for twin in twins.values()}
+    gaps = _gaps(old, twins) | _gaps(new, unchanged)
+    changed = [Reading(statement, cues) for statement in old if statement not in twins]
+    fresh = [Reading(statement, cues) for statement in new if statement not in unchanged]
 
-    users: dict[Reading, list[Reading]] = defaultdict(list)
-    for reading, cover in covers.items():
-        for piece in cover:
-            users[piece].append(reading)
-    stretches: dict[Gap, Stretch] = defaultdict(lambda: Stretch([], []))
-    for reading in changed:
-        stretches[gaps[reading.statement]].old.extend([reading] * (reading.statement.kind == "sentence"))
-    for reading in fresh:
-        stretches[finder.gaps[reading.statement]].new.extend([reading] * (reading.statement.kind == "sentence"))
-    return Alignment(
-        same,
-        [
-            Pairing(reading, cover, [*dict.fromkeys(user for piece in cover for user in users[piece][:_POSTINGS])])
-            for reading, cover in covers.items()
-        ],
-        [stretch for stretch in stretches.values() if stretch.old and stretch.new],
-    )
+    search = SuccessorSearch.among(fresh, gaps, new_paths={statement.path for statement in new})
+    successors = _without_borrowed({reading: search.successors(reading) for reading in changed})
+    return Alignment(twins, _pairings(successors), _stretches(changed, fresh, gaps))
 
 
-def _pair_equal(old: Sequence[Statement], new: Sequence[Statement]) -> dict[Statement, Statement]:
-    """Under the same heading first, then in the same file, then anywhere."""
-    same: dict[Statement, Statement] = {}
-    for width in (4, 3, 2, 1):
-        taken = set(same.values())
-        free: dict[tuple[str, ...], list[Statement]] = defaultdict(list)
-        for statement in reversed(new):
+def _find_twins(old: Sequence[Statement], new: Sequence[Statement]) -> dict[Statement, Statement]:
+    """Pair equal statements: under the same heading first, then in the same file, then anywhere."""
+    twins: dict[Statement, Statement] = {}
+    for shared in _TWINS_SHARE:
+        taken = set(twins.values())
+        free = defaultdict(list)
+        for statement in reversed(new):  # so that `pop` gives the first
             if statement not in taken:
-                free[_place(statement)[:width]].append(statement)
+                free[shared(statement)].append(statement)
         for statement in old:
-            if statement not in same and (twins := free.get(_place(statement)[:width])):
-                same[statement] = twins.pop()
-    # Saying a thing once where it was said twice loses nothing.
-    kept = {_place(statement)[:3]: statement for statement in new}
-    return {s: kept[_place(s)[:3]] for s in old if _place(s)[:3] in kept} | same
+            if statement not in twins and free.get(shared(statement)):
+                twins[statement] = free[shared(statement)].pop()
+
+    # Saying a thing once where its section said it twice loses nothing.
+    still_said = {_text_in_section(statement): statement for statement in new}
+    for statement in old:
+        if statement not in twins and _text_in_section(statement) in still_said:
+            twins[statement] = still_said[_text_in_section(statement)]
+    return twins
 
 
-def _place(statement: Statement) -> tuple[str, ...]:
-    return statement.key, statement.path, statement.topic, statement.verdict
+def _gaps(statements: Sequence[Statement], anchors: Mapping[Statement, Statement]) -> dict[Statement, Gap]:
+    """The gap in which each statement stands. `anchors` gives the new statement for each that is unchanged."""
 
-
-Gap = tuple[Statement | str, Statement | str]
-
-
-def _gaps(statements: Sequence[Statement], anchors: dict[Statement, Statement]) -> dict[Statement, Gap]:
-    """For each statement, the unchanged new statements before and after it; at a file's edge, the file."""
-
-    def nearest(ordered: Iterable[Statement]) -> dict[Statement, Statement | str]:
-        last: dict[str, Statement] = {}
+    def last_anchor_seen(ordered: Iterable[Statement]) -> dict[Statement, Statement | str]:
+        last_in_file: dict[str, Statement] = {}
         found: dict[Statement, Statement | str] = {}
         for statement in ordered:
-            found[statement] = last.get(statement.path, statement.path)
+            found[statement] = last_in_file.get(statement.path, statement.path)
             if statement in anchors:
-                last[statement.path] = anchors[statement]
+                last_in_file[statement.path] = anchors[statement]
         return found
 
-    before, after = nearest(statements), nearest(reversed(statements))
-    return {statement: (before[statement], after[statement]) for statement in statements}
+    before = last_anchor_seen(statements)
+    after = last_anchor_seen(reversed(statements))
+    return {statement: Gap(before[statement], after[statement]) for statement in statements}
 
 
-class _Matcher:
-    def __init__(self, fresh: Sequence[Reading], gaps: dict[Statement, Gap], paths: set[str]) -> None:
-        self.gaps, self.paths = gaps, paths
-        self.order = {reading: number for number, reading in enumerate(fresh)}
-        self.postings: dict[tuple[object, str], list[Reading]] = defaultdict(list)
-        for reading in fresh:
-            statement = reading.statement
-            for scope in (None, statement.path, (statement.path, statement.topic), gaps[statement]):
-                for term in reading.terms:
-                    self.postings[scope, term].append(reading)
+def _without_borrowed(successors: Mapping[Reading, list[Reading]]) -> dict[Reading, list[Reading]]:
+    """Keep a deleted sentence from hiding behind a reworded neighbour that merely shares its subject.
 
-    def cover(self, old: Reading, gap: Gap) -> list[Reading]:
-        statement = old.statement
-        hits: Counter[Reading] = Counter()
-        for scope in (None, statement.path, (statement.path, statement.topic), gap):
-            for term in old.terms:
-                if len(holders := self.postings.get((scope, term), ())) <= _POSTINGS:
-                    hits.update(holders)
-        is_code = statement.kind in ("code", "example")
-        alike = [new for new in hits if (new.statement.kind in ("code", "example")) == is_code]
-        nearest = sorted(alike, key=lambda new: (-hits[new], self.order[new]))[:_POSTINGS]
-        fitting = [new for new in nearest if self._fit(old, new) >= self._needed(old, new, gap)]
-        if not fitting:
-            return []
-
-        def rank(new: Reading) -> float:
-            same_place = (self.gaps[new.statement] == gap) + (new.statement.topic == statement.topic)
-            return likeness(old, new) + 0.1 * same_place + 0.1 * (new.statement.kind == statement.kind)
-
-        cover = [max(fitting, key=rank)]
-        missing = old.terms - cover[0].terms
-        beside = [new for new in nearest if self._is_piece(old, new, cover[0])]
-        while missing and beside and len(cover) < _PIECES:
-            piece = max(beside, key=lambda new: len(new.terms & missing))
-            if not piece.terms & missing:
-                break
-            cover.append(piece)
-            missing -= piece.terms
-        return cover
-
-    def _is_piece(self, old: Reading, new: Reading, best: Reading) -> bool:
-        distance = abs(self.order[new] - self.order[best])
-        is_made_of_it = len(new.terms & old.terms) >= len(new.terms) * (0.3 if distance == 1 else 0.6)
-        return new.statement.path == best.statement.path and distance <= 2 * _PIECES and is_made_of_it
-
-    def _needed(self, old: Reading, new: Reading, gap: Gap) -> float:
-        if self.gaps[new.statement] == gap:
-            return _ENOUGH_IN_PLACE
-        is_near = new.statement.path == old.statement.path or old.statement.path not in self.paths
-        return _ENOUGH if is_near else _ENOUGH_ELSEWHERE
-
-    @staticmethod
-    def _fit(old: Reading, new: Reading) -> float:
-        """How much of the old the new holds; or how much of the new comes from the old, when it is a remnant."""
-        shared = len(old.terms & new.terms)
-        return max(shared / len(old.terms), shared / len(new.terms) if shared > 1 or new.terms <= old.terms else 0)
-
-
-def likeness(old: Reading, new: Reading) -> float:
-    return 2 * len(old.terms & new.terms) / (len(old.terms) + len(new.terms))
-
-
-def _without_borrowed(covers: dict[Reading, list[Reading]]) -> dict[Reading, list[Reading]]:
-    """A deleted sentence must not hide behind a reworded neighbour that merely shares its subject."""
+    Of "Cache the result. Log the result.", only "Cache each result" may be left. That belongs to the first sentence,
+    which it is most like, so the second is gone.
+    """
     owners: dict[Reading, Reading] = {}
-    for old, cover in covers.items():
-        for new in cover:
+    for old, found in successors.items():
+        for new in found:
             if new not in owners or likeness(old, new) > likeness(owners[new], new):
                 owners[new] = old
+    return {old: [new for new in found if _has_a_claim(old, new, owners[new])] for old, found in successors.items()}
 
-    def has_a_claim(old: Reading, new: Reading) -> bool:
-        own = old.terms & new.terms - owners[new].terms
-        is_held = len(old.terms & new.terms) >= _ENOUGH_ELSEWHERE * len(old.terms)
-        return owners[new] is old or is_held or len(own) >= max(_ENOUGH_IN_PLACE * len(old.terms), 1)
 
-    return {old: [new for new in cover if has_a_claim(old, new)] for old, cover in covers.items()}
+def _has_a_claim(old: Reading, new: Reading, owner: Reading) -> bool:
+    """Whether a new statement stands for this old one, given the `owner` that it is most like."""
+    shared = old.terms & new.terms
+    if old is owner or len(shared) >= _SHARE_HELD * len(old.terms):
+        return True
+    return len(shared - owner.terms) >= max(_SHARE_OF_ITS_OWN * len(old.terms), 1)
+
+
+def _pairings(successors: Mapping[Reading, list[Reading]]) -> list[Pairing]:
+    """A pairing for each changed statement. Those with the same successors share their two wordings."""
+    predecessors = defaultdict(list)
+    for old, found in successors.items():
+        for new in found:
+            predecessors[new].append(old)
+
+    wordings: dict[tuple[Reading, ...], tuple[Wording, Wording]] = {}
+    pairings = []
+    for old, found in successors.items():
+        key = tuple(found)
+        if key not in wordings:
+            joined = dict.fromkeys(other for new in found for other in predecessors[new])
+            wordings[key] = Wording(list(joined)), Wording(found)
+        before, after = wordings[key]
+        pairings.append(Pairing(old, before, after))
+    return pairings
+
+
+def _stretches(changed: Sequence[Reading], fresh: Sequence[Reading], gaps: Mapping[Statement, Gap]) -> list[Stretch]:
+    """A stretch for each gap in which sentences went and others came."""
+
+    def sentences_by_gap(readings: Sequence[Reading]) -> dict[Gap, list[Reading]]:
+        groups = defaultdict(list)
+        for reading in readings:
+            if reading.statement.kind == "sentence":
+                groups[gaps[reading.statement]].append(reading)
+        return groups
+
+    went = sentences_by_gap(changed)
+    came = sentences_by_gap(fresh)
+    return [Stretch(Wording(went[gap]), Wording(came[gap])) for gap in went if gap in came]

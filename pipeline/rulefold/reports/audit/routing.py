@@ -5,39 +5,73 @@ from collections.abc import Iterator
 
 from rulefold.base.impact import read_impact
 from rulefold.model.fields import Fields
-from rulefold.reports.audit.findings import Finding, finding
+from rulefold.reports.audit.findings import Finding, Passage, finding, passage_at
 
 
 def weakened_routing(old: Fields, new: Fields) -> Iterator[Finding]:
-    for key, message in _changes(old, new):
-        sides = [
-            (fields.position(key), f"{key}: {_shown(fields.values[key])}" if key in fields.values else "")
-            for fields in (old, new)
-        ]
-        yield finding("weakened-routing", message, *sides)
+    """A finding for each key of one file that now routes less."""
+    for key, message in _weakened_keys(old, new):
+        yield finding("weakened-routing", message, _as_written(old, key), _as_written(new, key))
 
 
-def _changes(old: Fields, new: Fields) -> Iterator[tuple[str, str]]:
-    was, now = (read_impact(fields.text("impact")) for fields in (old, new))
-    if was and not (now and now.at_least(was)):
+def _weakened_keys(old: Fields, new: Fields) -> Iterator[tuple[str, str]]:
+    """Each such key, with what happened to it."""
+    if _lowers_impact(old, new):
         yield "impact", "the impact was lowered"
-    required = set(new.texts("requiresSelected"))
     for key in ("requiresSelected", "reviewWith", "intent"):
-        if lost := [item for item in old.texts(key) if item not in {*new.texts(key), *required}]:
+        lost = _lost_items(old, new, key)
+        if lost:
             yield key, f"`{key}` lost {', '.join(lost)}"
-    for key in ("paths", "agents"):  # without these, a rule applies everywhere
-        before, after = set(old.texts(key)), set(new.texts(key))
-        if after and (not before or before - after or any(item.startswith("!") for item in after - before)):
+    for key in ("paths", "agents"):
+        if _narrows(old, new, key):
             yield key, f"`{key}` may now leave out what it covered"
     for key in ("requiredOnCompletion", "alwaysApply"):
         if old.flag(key) and not new.flag(key):
             yield key, f"`{key}` was switched off"
-    load = new.values.get("load")
-    if load != old.values.get("load") and load != "always" and ("load" in old.values or "never" in str(load)):
+    if _may_load_less(old, new):
         yield "load", "the rule may now load less often"
     if old.values.get("guard") and old.values["guard"] != new.values.get("guard"):
         yield "guard", "a guard was changed or removed"
 
 
-def _shown(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def _lowers_impact(old: Fields, new: Fields) -> bool:
+    was = read_impact(old.text("impact"))
+    now = read_impact(new.text("impact"))
+    if not was:
+        return False
+    return not now or not now.at_least(was)
+
+
+def _lost_items(old: Fields, new: Fields, key: str) -> list[str]:
+    """What a list no longer holds. An edge that moved to `requiresSelected` has only become stronger."""
+    required = new.texts("requiresSelected")
+    return [item for item in old.texts(key) if item not in required and item not in new.texts(key)]
+
+
+def _narrows(old: Fields, new: Fields, key: str) -> bool:
+    """Whether a list that confines the rule is new, lost an item or gained an exclusion.
+
+    Without the list, a rule applies everywhere.
+    """
+    before, after = set(old.texts(key)), set(new.texts(key))
+    if not after:
+        return False
+    gained_exclusion = any(item.startswith("!") for item in after - before)
+    return not before or not before <= after or gained_exclusion
+
+
+def _may_load_less(old: Fields, new: Fields) -> bool:
+    """Whether `load` changed to anything but `always`. Where it is new, only a `never` in it counts."""
+    load = new.values.get("load")
+    if load in (old.values.get("load"), "always"):
+        return False
+    return "load" in old.values or "never" in str(load)
+
+
+def _as_written(fields: Fields, key: str) -> Passage:
+    """A key with its value. It has no text where the key is absent."""
+    if key not in fields.values:
+        return passage_at(fields.position(key))
+    value = fields.values[key]
+    shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return passage_at(fields.position(key), f"{key}: {shown}")

@@ -1,23 +1,21 @@
-"""Each code's level, and how settings and rules change it."""
+"""How severe each code is: by default, and after the settings and flags have had their say."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
 from rulefold.base.diagnostics import Diagnostic, Position, did_you_mean, failure
 from rulefold.base.settings import FILE_NAME, LintLevel
+from rulefold.reports.lint.checks import CHECKS
 
-DEFAULTS: dict[str, LintLevel] = {
-    "missing-condition": "warning",
-    "long-condition": "warning",
-    "similar-conditions": "warning",
-    "no-alternative": "warning",
+# Lint also shows the warnings and notes of the build and of the scenarios. Those listed here can be given a level.
+_PASSED_ON: dict[str, LintLevel] = {
     "broken-link": "warning",
     "unclosed-fence": "warning",
-    "unexpected-rule": "note",
-    "over-budget": "warning",
-    "retired-value": "error",
-    # The build's and the scenarios' other warnings and notes.
+    "misplaced-frontmatter": "warning",
+    "fenced-file": "warning",
+    "merge-conflict": "warning",
+    "odd-character": "warning",
     "unknown-impact": "warning",
     "unknown-skill": "warning",
     "empty-scenario": "warning",
@@ -28,15 +26,28 @@ DEFAULTS: dict[str, LintLevel] = {
 }
 
 
+def default_levels() -> dict[str, LintLevel]:
+    """Every code that lint knows."""
+    return {check.code: check.default_level for check in CHECKS} | _PASSED_ON
+
+
 def levels_with(chosen: Mapping[str, LintLevel], strict: bool) -> dict[str, LintLevel]:
-    for code in chosen:
-        if code not in DEFAULTS:
-            raise failure("bad-value", Position(FILE_NAME), f"`{code}` is no lint code{did_you_mean(code, DEFAULTS)}")
-    return {code: "error" if strict and level == "warning" else level for code, level in {**DEFAULTS, **chosen}.items()}
+    """The level of every code, given those that the user chose. `strict` makes each warning an error."""
+    levels = default_levels()
+    for code, level in chosen.items():
+        if code not in levels:
+            raise failure("bad-value", Position(FILE_NAME), f"`{code}` is no lint code{did_you_mean(code, levels)}")
+        levels[code] = level
+    if strict:
+        return {code: "error" if level == "warning" else level for code, level in levels.items()}
+    return levels
 
 
-def at_levels(found: Iterable[Diagnostic], levels: Mapping[str, LintLevel]) -> Iterator[Diagnostic]:
+def at_levels(found: Iterable[Diagnostic], levels: Mapping[str, LintLevel]) -> list[Diagnostic]:
+    """The diagnostics that are not switched off, each at the level of its code."""
+    kept = []
     for diagnostic in found:
         level = levels.get(diagnostic.code, diagnostic.severity)
         if level != "off":
-            yield replace(diagnostic, severity=level)
+            kept.append(replace(diagnostic, severity=level))
+    return kept

@@ -71,3 +71,14 @@ def test_repeats_are_folded_and_unknown_codes_refused(project):
 
 def test_the_shipped_handbooks_are_clean(project):
     assert project.codes("lint", "--skills", REPOSITORY / "skills") == []
+
+
+def test_the_same_answer_in_a_subfolder(project, monkeypatch):
+    project.rule("web/a")
+    project.rule("web/b", appliesWhen="Parsing.")
+    project.write("skills/web/routing-evals.json", [{"id": "one", "selected": ["web/a"]}])
+    project.write("pkg/a/main.py", "")
+    from_root = project.json("lint")
+    assert [found["code"] for found in from_root["diagnostics"]] == ["missing-condition", "unexpected-rule"]
+    monkeypatch.chdir("pkg/a")
+    assert project.json("lint") == project.json("lint", "--skills", "../../skills") == from_root

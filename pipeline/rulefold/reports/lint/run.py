@@ -1,0 +1,39 @@
+"""One run of lint: build the sources in memory, apply every check, and give each problem its level."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rulefold.base.diagnostics import Diagnostic, Report
+from rulefold.base.settings import LintLevel, Settings
+from rulefold.model.build import Build
+from rulefold.project.builds import compile_project
+from rulefold.reports.lint.checks import CHECKS, LintSubject
+from rulefold.reports.lint.levels import at_levels, levels_with
+from rulefold.reports.scenarios import Scenario, parse_scenarios, scenario_files
+
+
+def lint_project(settings: Settings, chosen: Mapping[str, LintLevel], strict: bool = False) -> list[Diagnostic]:
+    """The problems of the project's sources, by file and line. The `chosen` levels win over those of the settings."""
+    levels = levels_with({**settings.lint.levels, **chosen}, strict)
+    build = compile_project(settings)
+    report = Report()
+    scenarios = parse_scenarios(scenario_files(build.skills, Path(settings.measure.dir)), build.catalog, report)
+    found = [*build.diagnostics, *_apply_checks(build, scenarios, settings)]
+    report.extend(_without_ignored(found, build))
+    return at_levels(report.diagnostics, levels)
+
+
+def _apply_checks(build: Build, scenarios: Sequence[Scenario], settings: Settings) -> Sequence[Diagnostic]:
+    """What the checks find. All of it is a warning until `at_levels` gives it the level of its code."""
+    report = Report()
+    subject = LintSubject(build, scenarios, settings, report)
+    for check in CHECKS:
+        for problem in check.find(subject):
+            report.warning(check.code, problem.at, problem.message, problem.hint)
+    return report.diagnostics
+
+
+def _without_ignored(found: Sequence[Diagnostic], build: Build) -> list[Diagnostic]:
+    """Leave out the codes that a rule's `lintIgnore` silences in its file."""
+    ignored = {(rule.fields.at.file, code) for rule in build.rules.values() for code in rule.fields.texts("lintIgnore")}
+    return [diagnostic for diagnostic in found if (diagnostic.file, diagnostic.code) not in ignored]
