@@ -7,7 +7,7 @@ from typing import Any
 
 from rulefold.adoption.originals import Original
 from rulefold.adoption.pieces import OriginalPiece, pieces_of
-from rulefold.adoption.recovered import RecoveredSkill
+from rulefold.agents.installed import RecoveredSkill
 from rulefold.base.formats import dump_json
 from rulefold.base.text import one_line
 from rulefold.compiler.split.ids import Ids, rule_file_name

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rulefold.adoption.convert import convert
 from rulefold.adoption.originals import find_originals
-from rulefold.adoption.recovered import recovered_skills
+from rulefold.agents.installed import recovered_skills
 from rulefold.agents.loading import loads
 from rulefold.agents.sync.record import Choices
 from rulefold.agents.sync.run import prepare

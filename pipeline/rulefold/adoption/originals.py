@@ -3,7 +3,6 @@
 import posixpath
 from dataclasses import dataclass, field
 
-from rulefold.adoption.conflicts import refuse_conflicts
 from rulefold.adoption.scope import meant_scope, with_lower_case_keys
 from rulefold.agents.generated_mark import generated_from, generated_mark
 from rulefold.base.diagnostics import Position, Report
@@ -11,6 +10,7 @@ from rulefold.base.globs import subtree
 from rulefold.files.marked_blocks import find_block
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import is_markdown
+from rulefold.markdown.conflicts import refuse_conflicts
 from rulefold.markdown.frontmatter import split_frontmatter
 from rulefold.markdown.mentions import mentioned_files
 from rulefold.model import layout

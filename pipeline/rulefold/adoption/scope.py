@@ -10,9 +10,10 @@ from typing import NamedTuple
 from rulefold.base.globs import rooted, subtree
 from rulefold.compiler.parse.delivery import parse_delivery
 from rulefold.model.agent import RuleFormat
+from rulefold.model.agents import AGENTS
 from rulefold.model.fields import Fields
 
-_GLOB_KEYS = ("paths", "globs", "applyto")
+_GLOB_KEYS = tuple(dict.fromkeys(agent.rule_format.globs_key.lower() for agent in AGENTS.values() if agent.rule_format))
 _TRIGGERS_WITHOUT_GLOBS = ("manual", "model_decision")
 _MATCHES_NOTHING = "__never__"  # a made-up glob, by which authors keep a rule from loading by itself
 

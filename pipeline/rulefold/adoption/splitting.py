@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulefold.adoption.beside import Beside
-from rulefold.adoption.conflicts import refuse_conflicts
 from rulefold.base.diagnostics import Position, Report
 from rulefold.base.settings import Settings
 from rulefold.base.text import decode
@@ -13,6 +12,7 @@ from rulefold.compiler.split.handbook import Split, split_handbook
 from rulefold.compiler.split.shape import SplitLevel
 from rulefold.files.sources import read_file
 from rulefold.files.writer import create_files
+from rulefold.markdown.conflicts import refuse_conflicts
 
 
 def split_into_folder(handbook: Path, folder: Path, settings: Settings, level: SplitLevel | None = None) -> Split:

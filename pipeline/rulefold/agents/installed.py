@@ -1,16 +1,20 @@
-"""The sources of skills that a sync installed, recovered from their handbooks."""
+"""The skills that a sync installed in a project, split back into sources from their handbooks."""
 
 import posixpath
+from dataclasses import dataclass
 from pathlib import Path
 
+from rulefold.base.diagnostics import Report
 from rulefold.base.formats import load_json
 from rulefold.base.settings import Examples, Settings
 from rulefold.compiler.compile import compile_skills
 from rulefold.compiler.split.folder import skill_files
 from rulefold.compiler.split.handbook import split_handbook
+from rulefold.compiler.split.rule_files import SplitRule
 from rulefold.files.outputs import as_last_built
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import SkillFolder
+from rulefold.markdown.conflicts import refuse_conflicts
 from rulefold.model import layout
 from rulefold.model.agents import AGENTS
 from rulefold.model.build import Build
@@ -18,37 +22,50 @@ from rulefold.model.catalog import SkillRouting
 from rulefold.project.builds import compile_project
 
 
+@dataclass(frozen=True)
+class RecoveredSkill:
+    """The sources of one installed skill."""
+
+    files: dict[str, bytes]
+    """By path in the skill's folder."""
+    rules: list[SplitRule]
+
+
 def build_for(project: ProjectFiles, settings: Settings) -> Build | None:
     """The project's rules: from the sources where they are at hand, or else from what is installed, if anything is."""
     if Path(settings.skills).is_dir():
         return compile_project(as_last_built(settings))
-    sources = installed_sources(project, settings.examples)
-    if not sources:
+    skills = recovered_skills(project, settings.examples, Report())
+    if not skills:
         return None
-    return compile_skills([SkillFolder(name, name, files) for name, files in sources.items()], settings)
+    return compile_skills([SkillFolder(name, name, skill.files) for name, skill in skills.items()], settings)
 
 
-def installed_sources(project: ProjectFiles, examples: Examples) -> dict[str, dict[str, bytes]]:
-    """The source files of each compiled skill that is installed for some agent, by the skill's name."""
+def recovered_skills(project: ProjectFiles, examples: Examples, report: Report) -> dict[str, RecoveredSkill]:
+    """Each compiled skill that is installed for some agent, by its name."""
     folders = dict.fromkeys(folder for agent in AGENTS.values() for folder in agent.skill_folders)
-    found: dict[str, dict[str, bytes]] = {}
+    found: dict[str, RecoveredSkill] = {}
     for folder in folders:
         for skill in project.skills_in(folder):
             name = posixpath.basename(skill)
-            if name not in found and (sources := _recovered(skill, project, examples)) is not None:
-                found[name] = sources
+            if name in found:
+                continue
+            if recovered := _recover(skill, project, examples, report):
+                found[name] = recovered
     return found
 
 
-def _recovered(skill: str, project: ProjectFiles, examples: Examples) -> dict[str, bytes] | None:
-    """One installed skill's sources. None when rulefold did not compile it."""
+def _recover(skill: str, project: ProjectFiles, examples: Examples, report: Report) -> RecoveredSkill | None:
+    """None when rulefold did not compile the skill in this folder."""
     routing_path = f"{skill}/{layout.ROUTING}"
     data = project.read(routing_path)
     if not data:
         return None
     routing = load_json(data, SkillRouting, project.at(routing_path).file)
     handbook = f"{skill}/{routing.handbook}"
+    text = project.text(handbook) or ""
+    refuse_conflicts(text, project.at(handbook), report)
     beside = {path.removeprefix(f"{skill}/") for path in project.files_under(skill)}
-    split = split_handbook(project.text(handbook) or "", project.at(handbook), examples, beside)
-    linked = {path: project.read(f"{skill}/{path}") or b"" for path in split.linked_files}
-    return linked | skill_files(split)
+    split = split_handbook(text, project.at(handbook), examples, beside)
+    linked_files = {path: project.read(f"{skill}/{path}") or b"" for path in split.linked_files}
+    return RecoveredSkill(linked_files | skill_files(split), split.rules)

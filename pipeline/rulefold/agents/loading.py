@@ -16,6 +16,7 @@ from rulefold.markdown.mentions import mentioned_files
 from rulefold.model import layout
 from rulefold.model.agent import Agent, RuleFormat, Scope
 from rulefold.model.agents import AGENTS
+from rulefold.model.fields import TYPOGRAPHIC_QUOTES
 
 _BAD_SKILL = "agents may drop this skill: it needs valid frontmatter first, with its folder's name and a description"
 
@@ -180,9 +181,17 @@ def _rule_load(rule_format: RuleFormat, path: str, project: ProjectFiles) -> Loa
     try:
         text = project.text(path) or ""
         fields, body, _ = split_frontmatter(text, project.at(path))
-        return LoadedFile(path, rule_format.read_scope(fields, text), body)
+        scope = rule_format.read_scope(fields, text)
     except RulefoldError as error:
         return _ignored(path, error.diagnostics[0].message)
+    if scope.when == "path" and _has_typographic_quotes(fields.texts(rule_format.globs_key), text.removesuffix(body)):
+        return _ignored(path, "typographic quotes become part of a glob, so it matches nothing")
+    return LoadedFile(path, scope, body)
+
+
+def _has_typographic_quotes(globs: tuple[str, ...], header: str) -> bool:
+    """Whether every glob was typed in such quotes. Our own reader forgives them, and an agent's does not."""
+    return all(any(quote + glob in header for quote in TYPOGRAPHIC_QUOTES) for glob in globs)
 
 
 def _nested_loads(agent: Agent, project: ProjectFiles) -> Iterator[LoadedFile]:

@@ -10,7 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rulefold.base.diagnostics import Diagnostic, Position, Severity, failure
+from rulefold.base.diagnostics import Diagnostic, Position, Report, RulefoldError, Severity, failure
 from rulefold.markdown.blocks import parse_document
 from rulefold.model.document import Block, Document
 
@@ -61,6 +61,14 @@ def find_conflicts(text: str, at: Position) -> list[Diagnostic]:
             first = document.position(conflict[0].line)
             found.append(Diagnostic("merge-conflict", severity, *first, _message(conflict[0], severity), hint))
     return found
+
+
+def refuse_conflicts(text: str, at: Position, report: Report) -> None:
+    """Fail at a conflict, before its markers are misread as something else. One that may be an example is reported."""
+    conflicts = find_conflicts(text, at)
+    if any(conflict.severity == "error" for conflict in conflicts):
+        raise RulefoldError(conflicts)
+    report.extend(conflicts)
 
 
 def refuse_markers(text: str, at: Position) -> None:

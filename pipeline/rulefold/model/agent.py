@@ -36,6 +36,7 @@ class RuleFormat(PlainRecord):
 
     folder: str
     suffix: str
+    globs_key: str
     write_header: Callable[[Sequence[str]], str]
     """The frontmatter for patterns from `globs.rooted`. Without any, it is for a rule that is always on."""
     read_scope: Callable[[Fields, str], Scope]

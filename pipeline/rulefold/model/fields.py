@@ -10,7 +10,8 @@ from rulefold.base.text import one_line
 
 INVISIBLE = "\u200b\u2060\ufeff"
 """Characters without width that no script spells with. At the edge of a value, they came from pasting."""
-QUOTES = "\"'`“”„‘’‚«»"
+TYPOGRAPHIC_QUOTES = "“”„‘’‚«»"
+QUOTES = f"\"'`{TYPOGRAPHIC_QUOTES}"
 
 _YES = ("true", "yes", "on")
 _NO = ("false", "no", "off")

@@ -49,3 +49,9 @@ def test_hand_written_files_imports_and_nested_files(team):
 def test_files_that_an_agent_would_misread(project, path, text, code):
     project.write(path, text)
     assert [(found["code"], found["file"]) for found in project.json("explain")["diagnostics"]] == [(code, path)]
+
+
+@pytest.mark.parametrize(("glob", "is_loaded"), [("db/**", True), ("“db/**”", False)])
+def test_an_agent_takes_typographic_quotes_for_part_of_a_glob(team, glob, is_loaded):
+    team.write("app/.cursor/rules/db.mdc", f"---\nglobs: {glob}\n---\n\nBind values.\n")
+    assert (("cursor", ".cursor/rules/db.mdc") in answers(team, "db/a.sql", "--agent", "cursor")) == is_loaded

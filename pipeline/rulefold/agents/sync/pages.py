@@ -16,7 +16,7 @@ from rulefold.markdown.mentions import defused
 from rulefold.markdown.templates import render
 from rulefold.model.build import Build
 from rulefold.model.catalog import Entry
-from rulefold.model.document import Document
+from rulefold.model.document import Document, Link
 
 _MAY_LINK_OR_IMPORT = re.compile(r"@|\]\(|\]:|href=|src=")
 
@@ -78,13 +78,14 @@ def moved_page(
 def _relinked(document: Document, page: str, build: Build, destination: str) -> list[str]:
     """The lines of an installed page, with its links to files of the build leading there from `destination`."""
     way_back = posixpath.relpath(f"/{posixpath.dirname(document.path)}", f"/{posixpath.dirname(destination)}")
-    lines = list(document.lines)
-    for link in reversed(document.links):
+
+    def new_address(link: Link) -> str | None:
         linked_file = unquote(link.destination.partition("#")[0])
-        if posixpath.normpath(f"{posixpath.dirname(page)}/{linked_file}") in build.files:
-            address = posixpath.normpath(f"{encode_link(way_back)}/{link.destination}")
-            lines[link.line] = lines[link.line][: link.start] + address + lines[link.line][link.end :]
-    return lines
+        if posixpath.normpath(f"{posixpath.dirname(page)}/{linked_file}") not in build.files:
+            return None
+        return posixpath.normpath(f"{encode_link(way_back)}/{link.destination}")
+
+    return list(document.relinked(new_address))
 
 
 def _cell(text: str) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from rulefold.base.diagnostics import Position, Report, RulefoldError
+from rulefold.base.diagnostics import Position, Report
 from rulefold.base.text import decode
 from rulefold.files.sources import RULE_FOLDERS, SkillFolder
 from rulefold.markdown.blocks import parse_document
-from rulefold.markdown.conflicts import find_conflicts
+from rulefold.markdown.conflicts import find_conflicts, refuse_conflicts
 from rulefold.markdown.pasted import warn_if_badly_pasted
 from rulefold.model.document import Document
 
@@ -35,12 +35,10 @@ class SkillTexts:
         at = self.folder.at(path)
         text = decode(self.folder.files[path], at.file)
 
-        conflicts = find_conflicts(text, at)
         if is_copied:
-            conflicts = [replace(conflict, severity="warning") for conflict in conflicts]
-        if any(conflict.severity == "error" for conflict in conflicts):
-            raise RulefoldError(conflicts)  # whatever else is wrong with the file may follow from this
-        report.extend(conflicts)
+            report.extend(replace(conflict, severity="warning") for conflict in find_conflicts(text, at))
+        else:
+            refuse_conflicts(text, at, report)
         warn_if_badly_pasted(text, at, keys, report)
         return text, at
 

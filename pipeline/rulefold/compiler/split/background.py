@@ -23,6 +23,9 @@ def background_files(excerpter: Excerpter, rules: Iterable[SplitRule]) -> dict[s
     used.update(definition for excerpt in excerpts.values() for definition in excerpt.definitions)
     unused = [excerpter.text_of(block) for block in excerpter.definitions.values() if block not in used]
 
+    # Notes on rules that stand under no heading have no entry in `_sections.md` to go to.
+    introduction += [part for part in parts if part.kind == "section" and not part.section]
+
     top = excerpter.document.position(0)
     closing_at = excerpter.document.position(closing[0].start) if closing else top
     files = {

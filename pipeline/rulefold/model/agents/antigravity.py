@@ -55,6 +55,7 @@ AGENT = Agent(
     rule_format=RuleFormat(
         folder=".agents/rules",
         suffix=".md",
+        globs_key="globs",
         write_header=_write_header,
         read_scope=_read_scope,
         legacy_folder=".agent/rules",

@@ -71,6 +71,7 @@ AGENT = Agent(
     rule_format=RuleFormat(
         folder=".claude/rules",
         suffix=".md",
+        globs_key="paths",
         write_header=_write_header,
         read_scope=_read_scope,
         reads_imports=True,

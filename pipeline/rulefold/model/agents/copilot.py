@@ -48,6 +48,7 @@ AGENT = Agent(
     rule_format=RuleFormat(
         folder=".github/instructions",
         suffix=".instructions.md",
+        globs_key="applyTo",
         write_header=_write_header,
         read_scope=_read_scope,
     ),

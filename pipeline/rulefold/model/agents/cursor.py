@@ -53,6 +53,7 @@ AGENT = Agent(
     rule_format=RuleFormat(
         folder=".cursor/rules",
         suffix=".mdc",
+        globs_key="globs",
         write_header=_write_header,
         read_scope=_read_scope,
         may_be_nested=True,

@@ -99,3 +99,11 @@ def test_a_generated_handbook_splits_back_into_the_same_rules(project, routed):
     project.run("build", "--skills", "again", "--out", "second")
     assert all(rule["appliesWhen"] in project.read("second/io/RULES_INDEX.md") for rule in rules.values())
     assert project.tree("second/io/rules") == project.tree("build/io/rules")
+
+
+@pytest.mark.parametrize("title", ["# Team\n\n", ""])
+def test_text_above_a_list_without_headings_is_kept(project, title):
+    project.write("skills/team/HANDBOOK.md", f"{title}These hold for new code only.\n\n- Name things.\n- Test them.\n")
+    project.run("build")
+    for page in ("HANDBOOK.md", "NOTES.md"):
+        assert project.read(f"build/team/{page}").count("These hold for new code only.") == 1

@@ -1,1 +1,0 @@
-from compiler.parse.conftest import contract, routed  # noqa: F401
