@@ -6,8 +6,13 @@ AGENT = """
 import json, pathlib, sys
 seen = {file.name for file in pathlib.Path().rglob("*")}
 assert "routing-evals.json" not in seen and "Task: Do it" in sys.stdin.read()
-chosen = ["W1"] if "SKILL.md" in seen else ["web/a", "web/b"] if "HANDBOOK.md" in seen else []
-print("Here:", json.dumps({"skills": ["web"] * bool(chosen), "selected": chosen}), "Done.")
+if "SKILL.md" in seen:
+    answer = {"skills": ["web"], "selected": ["W1"]}
+elif "HANDBOOK.md" in seen:
+    answer = {"skills": ["web"], "selected": ["web/a", "web/b"]}
+else:
+    answer = {"skills": [], "selected": []}
+print("Here:", json.dumps(answer), "Done.")
 """
 
 
@@ -21,7 +26,8 @@ def web(project):
 
 
 def rows(result):
-    return [(s["arm"], s["recall"], s["precision"], s["exactMatch"], s["skillActivation"]) for s in result["scores"]]
+    columns = ("arm", "recall", "precision", "exactMatch", "skillActivation")
+    return [tuple(score[column] for column in columns) for score in result["scores"]]
 
 
 def test_three_arms_of_an_agent_command(web):
@@ -29,6 +35,16 @@ def test_three_arms_of_an_agent_command(web):
     result = web.json("measure", "--agent-command", f"{sys.executable} agent.py", "--receipts", "saved")
     assert rows(result) == [("none", 0, 0, 0, 0), ("full", 1, 0.5, 0, 1), ("progressive", 1, 1, 1, 1)]
     assert web.json("measure", "--receipts", "saved")["scores"] == result["scores"]
+
+
+def test_the_commands_files_are_those_of_the_working_folder(web, monkeypatch):
+    web.write("agent.py", "raise SystemExit(1)")
+    web.write("tools/agent.py", AGENT)
+    monkeypatch.chdir("tools")
+    command = f"{sys.executable} agent.py"
+    result = web.json("measure", "--agent-command", command, "--arm", "progressive", "--receipts", "saved")
+    assert rows(result) == [("progressive", 1, 1, 1, 1)]
+    assert list(web.tree("tools/saved")) == ["progressive/one.json"]
 
 
 def test_saved_receipts(web):

@@ -98,6 +98,17 @@ def test_report_is_reproducible_and_pinned(web, tmp_path, monkeypatch):
     assert web.tree(copy / "again") == web.tree("measurements")
 
 
+def test_typed_paths_start_in_the_working_folder(web, monkeypatch):
+    web.run("build")
+    web.write("src/tasks.json", [{"id": "one", "selected": ["web/routes"]}])
+    web.run("measure", *NO_GATES, "--scenarios", "src/tasks.json")
+    monkeypatch.chdir("src")
+    web.run("measure", *NO_GATES, "--scenarios", "tasks.json", "--to", "here")
+    assert web.tree("src/here") == web.tree("measurements")
+    web.run("measure")
+    assert "No gate ran" in web.read("measurements/report.md")
+
+
 def test_stale_build_is_refused(web):
     scenarios(web)
     web.rule("web/routes", "Changed.")
@@ -148,6 +159,8 @@ def test_shipped_scenarios_expect_every_rule(project):
     shipped = ("--skills", REPOSITORY / "skills")
     project.run("build", *shipped)
     report = project.json("measure", *shipped)
-    read = {path.replace("/contracts/", "/rules/") for t in report["tasks"] for path in t["phases"]["audit"]["files"]}
+    read = set()
+    for task in report["tasks"]:
+        read.update(path.replace("/contracts/", "/rules/") for path in task["phases"]["audit"]["files"])
     assert len(report["tasks"]) >= 25
     assert read >= {path for path in project.tree("build") if "/rules/" in path}

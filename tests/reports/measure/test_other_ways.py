@@ -1,5 +1,4 @@
 import pytest
-from helpers import commit
 
 from rulefold.base.tokens import count_tokens
 
@@ -27,16 +26,3 @@ def test_counted_and_computed_figures(small):
     turns = caching["warmHandbookCheaperBelowTurns"]
     assert handbooks * 0.3 * turns == pytest.approx(load * (3.75 + 0.3 * (turns - 1)), rel=0.02)
     assert caching["handbookWarm"] == round(handbooks * 0.3 * 10 / 1000, 2)
-
-
-def test_changes_against_a_revision(small):
-    commit()
-    small.rule("web/a", "Short.", appliesWhen="Case a.")
-    small.rule("web/new")
-    table = small.run("measure", "--against", "HEAD").stdout
-    assert table.startswith("| Tokens | HEAD | Now | Change |\n|---|")
-    changes = {
-        row["name"]: row["after"] - row["before"] for row in small.json("measure", "--against", "HEAD")["changes"]
-    }
-    assert max(changes["web/a"], changes["median task"]) < changes["routers"] == 0 < changes["web/new"]
-    assert "web/b" not in changes

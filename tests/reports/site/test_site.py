@@ -13,10 +13,16 @@ def shipped(project):
 
 
 def visit(page, project):
+    """Open the front page. Errors, console messages and requests to the network gather in `page.problems`."""
+
+    def note_if_remote(request):
+        if not request.url.startswith("file:"):
+            page.problems.append(request.url)
+
     page.problems = []
     page.on("pageerror", lambda error: page.problems.append(error))
     page.on("console", lambda message: page.problems.append(message.text))
-    page.on("request", lambda request: request.url.startswith("file:") or page.problems.append(request.url))
+    page.on("request", note_if_remote)
     page.goto((project.root / "site/index.html").as_uri())
 
 
@@ -27,13 +33,20 @@ def test_only_our_own_files_are_replaced(project):
     project.run("site", "--to", "site")
     gone.unlink()
     project.run("site", "--to", "site")
-    assert (
-        {"CNAME", "web/rules/a.html"}
-        <= project.tree("site").keys() - {"web/rules/gone.html"}
-        == project.tree("site").keys()
-    )
+    assert {"CNAME", "web/rules/a.html"} <= project.tree("site").keys()
+    assert "web/rules/gone.html" not in project.tree("site")
     project.write("other/index.html", "mine")
     assert project.errors("site", "--to", "other")[0]["code"] == "not-ours"
+
+
+def test_from_a_subfolder(project, monkeypatch):
+    project.rule("web/a")
+    project.run("site", "--to", "site")
+    project.write("docs/notes.txt", "mine")
+    monkeypatch.chdir("docs")
+    project.run("site", "--to", "site")
+    assert project.tree("docs/site") == project.tree("site")
+    assert project.errors("site", "--to", "../skills/site")[0]["code"] == "bad-folders"
 
 
 @pytest.mark.browser

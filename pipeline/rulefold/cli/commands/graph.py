@@ -1,3 +1,6 @@
+"""`rulefold graph`: print the routing graph."""
+
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
@@ -17,9 +20,8 @@ if TYPE_CHECKING:
 @with_library
 def command(library: "Library", settings: Settings, ref: str | None, depth: int, output: str) -> None:
     """Print the routing graph, for everything or around one rule. As text, it is Mermaid."""
-    from rulefold.model.graph import RuleGraph
-    from rulefold.reports.diagrams import Diagram
+    from rulefold.reports.diagrams import routing_diagram
 
-    diagram = Diagram.of(RuleGraph(library.catalog), ref and library.resolve(ref)[0].ref, depth)
+    diagram = routing_diagram(library, ref, depth)
     text = diagram.dot() if output == "dot" else diagram.mermaid()
-    finish(output, text=text, nodes=diagram.rules, edges=[edge._asdict() for edge in diagram.edges])
+    finish(output, text=text, nodes=diagram.rules, edges=[asdict(edge) for edge in diagram.edges])

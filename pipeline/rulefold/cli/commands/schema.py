@@ -1,3 +1,5 @@
+"""`rulefold schema`: print a JSON Schema."""
+
 import click
 
 from rulefold.base.formats import dump_json

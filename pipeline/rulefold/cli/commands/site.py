@@ -1,8 +1,9 @@
+"""`rulefold site`: write a static site about the rules."""
+
 from pathlib import Path
 
 import click
 
-from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.settings import Settings
 from rulefold.cli.options import ALL_SETTINGS, with_settings
 from rulefold.cli.output import finish, reporting
@@ -15,17 +16,8 @@ from rulefold.cli.paths import PATH
 @with_settings(*ALL_SETTINGS)
 def command(settings: Settings, folder: Path, output: str) -> None:
     """Write a static site about the rules, which opens from disk with no network."""
-    from rulefold.files.generated import replace_generated
-    from rulefold.files.outputs import as_last_built
-    from rulefold.project.builds import compile_project
-    from rulefold.reports.measure.report import measure
-    from rulefold.reports.site.pages import site_files
+    from rulefold.reports.site.run import write_site
 
-    if folder.resolve().is_relative_to(Path(settings.skills).resolve()):
-        raise failure("bad-folders", Position(folder.as_posix()), "this lies in the sources; choose another folder")
-    build, report = compile_project(as_last_built(settings)), Report()
-    measured = measure(build, settings, (), report)
-    report.raise_errors()
-    replace_generated(folder, site_files(build, measured))
-    page = (folder / "index.html").as_posix()
-    finish(output, report.diagnostics, f"Open {page}", page=page)
+    site = write_site(settings, folder)
+    page = site.front_page.as_posix()
+    finish(output, site.diagnostics, f"Open {page}", page=page)

@@ -1,64 +1,102 @@
 """Ask an agent, through any command, which rules it would select."""
 
+import os
+import posixpath
 import re
 import shlex
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from rulefold.base.diagnostics import Position, Report
 from rulefold.base.progress import counted
 from rulefold.files.writer import write_files
-from rulefold.model.catalog import Catalog
-from rulefold.reports.evaluation.scores import answer_name
+from rulefold.model import layout
+from rulefold.model.build import Build
+from rulefold.reports.evaluation.answers import Arm, answer_name
 from rulefold.reports.scenarios import Scenario
 
-_SECONDS = 600
-_WHERE = {
+_TIMEOUT_SECONDS = 600
+_WHERE_THE_RULES_ARE: dict[Arm, str] = {
     "none": "",
     "full": "The team's rules are in the handbooks under skills/. Read those that fit.",
     "progressive": "The team's rules are the skills under skills/. Follow the SKILL.md that fits.",
 }
-_ASK = """Task: {task}
+_PROMPT = """Task: {task}
 Files: {files}
 
 {where}
 Do not do the task. Say which of the team's coding rules apply to it, as one JSON object:
 {{"skills": ["skill"], "selected": ["skill/rule-id"]}}
 """
+# An opening brace and a first key: one of the short form that the prompt asks for, or one of a receipt.
+_ANSWER_START = re.compile(rb'\{\s*"(?:skills|selected|format)"')
+
+
+@dataclass(frozen=True)
+class AgentCommand:
+    """A command line that reads a prompt on standard input, and prints an agent's reply."""
+
+    line: str
+    working_folder: Path
+    """Where the user typed it."""
+
+    def words(self) -> list[str]:
+        """The program and its arguments. It runs in another folder, so the files that it names are made absolute."""
+        words = []
+        for word in shlex.split(self.line):
+            path = self.working_folder / word
+            # A word without a dot may be a program on the PATH or a subcommand, even if a file has that name.
+            is_a_file = "." in word and os.path.isfile(path)
+            words.append(str(path.absolute()) if is_a_file else word)
+        return words
 
 
 def run_agent(
-    command: str,
-    arm: str,
-    scenarios: Sequence[Scenario],
-    catalog: Catalog,
-    files: Mapping[str, bytes],
-    to: Path,
-    report: Report,
+    command: AgentCommand, arm: Arm, scenarios: Sequence[Scenario], build: Build, answers: Path, report: Report
 ) -> None:
-    """Each scenario gets a new folder with the arm's files and no expectations, and its prompt on standard input."""
-    handbooks = [f"{name}/{skill.handbook}" for name, skill in catalog.skills.items()]
-    shown = {"none": [], "full": handbooks, "progressive": [path for path in files if "/" in path]}[arm]
+    """Ask about each scenario, and save the answers in the arm's subfolder of `answers`."""
+    files = {f"skills/{path}": build.files[path] for path in _paths_shown(arm, build)}
     for scenario in counted(scenarios, arm):
-        prompt = _ASK.format(task=scenario.prompt, files=", ".join(scenario.files), where=_WHERE[arm]).encode()
-        with tempfile.TemporaryDirectory() as folder:
-            write_files(Path(folder), {f"skills/{path}": files[path] for path in shown})
-            try:
-                reply = subprocess.run(
-                    _words(command), input=prompt, cwd=folder, stdout=subprocess.PIPE, timeout=_SECONDS, check=True
-                ).stdout
-            except subprocess.SubprocessError as error:
-                report.warning("agent-failed", Position(scenario.id), str(error))
-                reply = b""
-        start = re.search(rb'\{\s*"(?:skills|selected|format)"', reply)  # agents put prose around their answer
-        write_files(to / arm, {answer_name(scenario): reply[start.start() : reply.rfind(b"}") + 1] if start else reply})
+        prompt = _PROMPT.format(task=scenario.prompt, files=", ".join(scenario.files), where=_WHERE_THE_RULES_ARE[arm])
+        try:
+            reply = _ask(command, prompt, files)
+        except subprocess.SubprocessError as error:
+            report.warning("agent-failed", Position(scenario.id), str(error))
+            reply = b""
+        write_files(answers / arm, {answer_name(scenario): _answer_in(reply)})
 
 
-def _words(command: str) -> list[str]:
-    """The command runs in another folder, so files that it names here are made absolute."""
-    return [
-        str(Path(word).absolute()) if "." in word and Path(word[:255]).is_file() else word
-        for word in shlex.split(command)
-    ]
+def _paths_shown(arm: Arm, build: Build) -> list[str]:
+    """The files of the build that an arm may read. None of them holds what a scenario expects."""
+    if arm == "none":
+        return []
+    if arm == "full":
+        return [layout.in_skill(name, skill.handbook) for name, skill in build.catalog.skills.items()]
+    return [path for path in build.files if posixpath.dirname(path)]  # all that lies in a skill's folder
+
+
+def _ask(command: AgentCommand, prompt: str, files: Mapping[str, bytes]) -> bytes:
+    """Run the command in a new folder that holds only these files."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), files)
+        finished = subprocess.run(
+            command.words(),
+            input=prompt.encode(),
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            timeout=_TIMEOUT_SECONDS,
+            check=True,
+        )
+    return finished.stdout
+
+
+def _answer_in(reply: bytes) -> bytes:
+    """The JSON object in a reply, since agents put prose around it. A reply without one is kept whole."""
+    start = _ANSWER_START.search(reply)
+    if not start:
+        return reply
+    end = reply.rfind(b"}") + 1
+    return reply[start.start() : end]

@@ -1,47 +1,103 @@
-"""Token changes between two builds, as Markdown for a pull request."""
+"""`rulefold measure --against`: how the tokens have changed since a git revision, for a pull request."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from rulefold.base.diagnostics import Report, RulefoldError
+from rulefold.base.settings import Settings
+from rulefold.compiler.compile import compile_skills
+from rulefold.files.git import tree_at
+from rulefold.files.outputs import as_last_built
+from rulefold.files.sources import group_skills
 from rulefold.model.build import Build
-from rulefold.model.manifest import layer_sizes
+from rulefold.project.builds import compile_project
 from rulefold.reports.measure.files import table_cell
-from rulefold.reports.measure.report import TokenReport
+from rulefold.reports.measure.report import measure
 
 _RULES_SHOWN = 20
 
 
 class TokenChange(Struct, frozen=True):
+    """The tokens of a layer, a task or a rule, then and now. What does not exist has 0."""
+
     name: str
     before: float
     after: float
 
 
-def token_changes(old: tuple[Build, TokenReport] | None, new: tuple[Build, TokenReport]) -> list[TokenChange]:
-    """Every layer and summary figure, then the rules whose page changed most."""
-    before, after = dict(_totals(*old)) if old else {}, dict(_totals(*new))
-    was, now = _rules(old[0]) if old else {}, _rules(new[0])
-    changed = [TokenChange(ref, was.get(ref, 0), now.get(ref, 0)) for ref in was | now if was.get(ref) != now.get(ref)]
-    totals = [TokenChange(name, before.get(name, 0), after.get(name, 0)) for name in after | before]
-    return totals + sorted(changed, key=lambda change: -abs(change.after - change.before))[:_RULES_SHOWN]
+@dataclass(frozen=True)
+class _TokenSizes:
+    """The figures of one build that are compared, by name."""
+
+    totals: dict[str, float] = field(default_factory=dict)
+    rules: dict[str, float] = field(default_factory=dict)
 
 
-def changes_table(changes: list[TokenChange], revision: str) -> str:
-    rows = [
-        f"| {table_cell(c.name)} | {c.before:,.0f} | {c.after:,.0f} | {c.after - c.before:+,.0f} |" for c in changes
+def changes_since(revision: str, settings: Settings, scenario_paths: Sequence[Path] = ()) -> list[TokenChange]:
+    """Every layer and summary figure, and then the rules whose page changed most.
+
+    Both sides are compiled in memory, with today's settings.
+    """
+    settings = as_last_built(settings)
+    new_build = compile_project(settings)
+    old_build = _build_at(revision, settings)
+    before = _TokenSizes()
+    if old_build:
+        before = _sizes(old_build, _without_later_audit_skill(settings, old_build), scenario_paths)
+    after = _sizes(new_build, settings, scenario_paths)
+
+    totals = [
+        TokenChange(name, before.totals.get(name, 0), after.totals.get(name, 0))
+        for name in after.totals | before.totals
     ]
-    return "\n".join([f"| Tokens | {table_cell(revision)} | Now | Change |", "|---|--:|--:|--:|", *rows])
+    rules = [
+        TokenChange(ref, before.rules.get(ref, 0), after.rules.get(ref, 0))
+        for ref in before.rules | after.rules
+        if before.rules.get(ref) != after.rules.get(ref)
+    ]
+    rules.sort(key=lambda change: abs(change.after - change.before), reverse=True)
+    return totals + rules[:_RULES_SHOWN]
 
 
-def _totals(build: Build, report: TokenReport) -> Iterator[tuple[str, float]]:
-    yield from (
-        (size.layer, size.tokens) for size in layer_sizes(build.manifest, build.catalog) if size.layer != "other"
-    )
-    if report.summary:
-        yield "median task", report.summary.median_tokens
-        yield "largest task", report.summary.largest_tokens
+def changes_table(changes: Iterable[TokenChange], revision: str) -> str:
+    """The changes as a Markdown table."""
+    lines = [f"| Tokens | {table_cell(revision)} | Now | Change |", "|---|--:|--:|--:|"]
+    for change in changes:
+        difference = change.after - change.before
+        lines.append(f"| {table_cell(change.name)} | {change.before:,.0f} | {change.after:,.0f} | {difference:+,.0f} |")
+    return "\n".join(lines)
 
 
-def _rules(build: Build) -> dict[str, int]:
-    return {entry.ref: build.manifest.files[entry.page()].tokens for entry in build.catalog}
+def _build_at(revision: str, settings: Settings) -> Build | None:
+    """What the sources gave at a revision. None when there were no sources yet."""
+    folder = Path(settings.skills)
+    files = tree_at(revision, folder)
+    try:
+        sources = group_skills(files, folder.resolve().name, f"{revision}:{folder}")
+    except RulefoldError as error:
+        if all(diagnostic.code == "no-sources" for diagnostic in error.diagnostics):
+            return None
+        raise
+    return compile_skills(sources, settings)
+
+
+def _without_later_audit_skill(settings: Settings, old_build: Build) -> Settings:
+    """Today's settings may name an audit skill that did not exist yet."""
+    audit_skill = settings.measure.audit_skill
+    if audit_skill and audit_skill not in old_build.catalog.skills:
+        return replace(settings, measure=replace(settings.measure, audit_skill=""))
+    return settings
+
+
+def _sizes(build: Build, settings: Settings, scenario_paths: Sequence[Path]) -> _TokenSizes:
+    # Today's scenarios may name rules that an old build lacks. Those are left out of its figures, and not reported.
+    figures = measure(build, settings, scenario_paths, Report())
+    totals: dict[str, float] = {size.layer: size.tokens for size in figures.layers if size.layer != "other"}
+    if figures.summary:
+        totals["median task"] = figures.summary.median_tokens
+        totals["largest task"] = figures.summary.largest_tokens
+    return _TokenSizes(totals, rules={entry.ref: build.tokens(entry.page()) for entry in build.catalog})

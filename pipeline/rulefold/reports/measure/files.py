@@ -1,4 +1,4 @@
-"""The report as files."""
+"""The token report as files: JSON for programs, and Markdown for people."""
 
 import re
 from pathlib import Path
@@ -8,24 +8,30 @@ from rulefold.base.formats import dump_json
 from rulefold.base.text import one_line, sha256
 from rulefold.files.writer import Target, write_files
 from rulefold.markdown.templates import render
-from rulefold.reports.measure.report import TokenReport
+from rulefold.reports.measure.figures import TokenReport
 
 JSON_REPORT = "report.json"
 MARKDOWN_REPORT = "report.md"
-_OUR_MARK = re.compile(rb'"generator": "rulefold"|Written by `rulefold measure`')
+# A file that holds one of these is an earlier report, and may be replaced.
+_OUR_MARKS = (b'"generator": "rulefold"', b"Written by `rulefold measure`")
+_MARKUP_IN_A_CELL = re.compile(r"[\\|<>\[\]`*&]")
 
 
 def write_report(report: TokenReport, folder: Path) -> None:
+    """Write both files, or neither when a file of the user's is in the way."""
     data = dump_json(report)
     page = render(__package__, "report", report=report, pin=sha256(data), cell=table_cell)
     files = {JSON_REPORT: data, MARKDOWN_REPORT: page.encode()}
+
     target = Target(folder)
     for name in files:
-        if (present := target.read(name)) and not _OUR_MARK.search(present):
+        present = target.read(name)
+        if present and not any(mark in present for mark in _OUR_MARKS):
             hint = "Move it, or choose another folder with --to."
             raise failure("not-ours", target.at(name), "this file is in the way, and rulefold did not write it", hint)
     write_files(folder, files)
 
 
 def table_cell(text: str) -> str:
-    return re.sub(r"[\\|<>\[\]`*&]", r"\\\g<0>", one_line(text))
+    """Any text, escaped so that it stays plain text in one cell of a Markdown table."""
+    return _MARKUP_IN_A_CELL.sub(lambda found: "\\" + found.group(), one_line(text))

@@ -1,106 +1,101 @@
-"""What one load costs when things go differently: counted where there is text to count, else computed."""
+"""What one load costs when things go differently: counted where there is text to count, and else computed."""
 
 from collections.abc import Sequence
 from statistics import mean, median
 
-from msgspec import Struct
-
-from rulefold.base.settings import Settings
+from rulefold.base.settings import Measure, Tokenizer
 from rulefold.base.tokens import count_tokens
-from rulefold.model.manifest import Manifest
-from rulefold.reports.measure.reads import ReadingModel, tokens_of
+from rulefold.reports.measure.figures import Caching, Computed, Counted, Spread
+from rulefold.reports.measure.reads import ReadingModel
 from rulefold.reports.scenarios import Scenario
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import Library
 from rulefold.selection.pack import pack
 
 
-class Spread(Struct, frozen=True):
-    median: float
-    largest: float
-
-
-class Counted(Struct, frozen=True, rename="camel"):
-    index_and_pack: Spread
-    """The output of the two commands."""
-    fallback: Spread
-    """The layers, and then the active handbooks as well."""
-
-
-class Caching(Struct, frozen=True, rename="camel"):
-    input_price: float
-    cache_write_price: float
-    cache_read_price: float
-    turns: int
-    progressive: float
-    """Dollars for a thousand median tasks, as are the next two."""
-    handbook_cold: float
-    handbook_warm: float
-    warm_handbook_cheaper_below_turns: float | None
-    """None when it is cheaper at any length."""
-    warm_handbook_cheaper_below_tokens: int
-
-
-class Computed(Struct, frozen=True, rename="camel"):
-    precision: float
-    over_selection: Spread
-    caching: Caching
-
-
-def other_ways(
-    library: Library, manifest: Manifest, reader: ReadingModel, scenarios: Sequence[Scenario], settings: Settings
-) -> tuple[Counted, Computed]:
-    packed, loads, fallbacks, padded = [], [], [], []
+def count_other_ways(reader: ReadingModel, scenarios: Sequence[Scenario], tokenizer: Tokenizer) -> Counted:
+    """One load for an agent that runs `index` and `pack`, and for one that falls back on the handbooks."""
+    library = Library(reader.catalog, reader.build.files.get)
+    through_commands, with_fallback = [], []
     for scenario in scenarios:
-        selection = reader.graph.select(scenario.expected.rules, scenario.expected.skills)
-        packed.append(sum(count_tokens(_command_outputs(library, scenario, reader), settings.tokenizer)))
-        reads = reader.phases(scenario)["implementation"]
-        loads.append(tokens_of(reads.progressive, manifest))
-        fallbacks.append(tokens_of({*reads.progressive, *reads.full}, manifest))
-        others = [
-            e.ref
-            for name in selection.skills
-            for e in library.catalog.skills[name].rules
-            if e.ref not in selection.rules
-        ]
-        extra = min(len(selection.rules) * (1 / settings.measure.precision - 1), len(others))
-        padded.append(
-            round(loads[-1] + (extra and extra * mean(tokens_of(reader.pages([ref]), manifest) for ref in others)))
-        )
-    caching = _caching(median(loads), tokens_of(reader.all_handbooks(), manifest), settings)
-    return Counted(_spread(packed), _spread(fallbacks)), Computed(settings.measure.precision, _spread(padded), caching)
+        outputs = _command_outputs(library, reader, scenario)
+        through_commands.append(sum(count_tokens(outputs, tokenizer)))
+        reads = reader.one_load(scenario)
+        with_fallback.append(reader.tokens({*reads.progressive, *reads.full}))
+    return Counted(index_and_pack=_spread(through_commands), fallback=_spread(with_fallback))
 
 
-def _command_outputs(library: Library, scenario: Scenario, reader: ReadingModel) -> list[str]:
-    selection = reader.graph.select(scenario.expected.rules, scenario.expected.skills)
+def compute_other_ways(reader: ReadingModel, scenarios: Sequence[Scenario], assumed: Measure) -> Computed:
+    """One load for an agent that selects too much, and the price of a load under prompt caching."""
+    loads, over_selected = [], []
+    for scenario in scenarios:
+        load = reader.tokens(reader.one_load(scenario).progressive)
+        loads.append(load)
+        over_selected.append(round(load + _needless_tokens(reader, scenario, assumed.precision)))
+    caching = _caching(median(loads), reader.tokens(reader.all_handbooks()), assumed)
+    return Computed(assumed.precision, _spread(over_selected), caching)
+
+
+def _command_outputs(library: Library, reader: ReadingModel, scenario: Scenario) -> list[str]:
+    """What an agent is shown: the indexes, the sections that it opens of a nested one, and the pack."""
+    selection = reader.selection(scenario)
     entries = [library.catalog.rules[ref] for ref in selection.rules]
-    parts = [part.codes for name in selection.skills for part in library.catalog.skills[name].parts_leading_to(entries)]
-    return [
-        index_text(listings(library, selection.skills)),
-        index_text(listings(library, selection.skills, sections=parts)) if parts else "",
-        pack(library, scenario.expected.rules, scenario.expected.skills).text(),
-    ]
+    sections = []
+    for name in selection.skills:
+        sections += [part.codes for part in library.catalog.skills[name].parts_leading_to(entries)]
+
+    outputs = [index_text(listings(library, selection.skills))]
+    if sections:
+        outputs.append(index_text(listings(library, selection.skills, sections=sections)))
+    outputs.append(pack(library, scenario.expected.rules, scenario.expected.skills).text())
+    return outputs
 
 
-def _caching(load: float, handbooks: int, settings: Settings) -> Caching:
-    """Context is written to the cache once and read on each later turn. A warm handbook is only ever read."""
-    prices = settings.measure
-    write, read, turns = prices.cache_write_price, prices.cache_read_price, prices.turns
-    fresh = write + read * (turns - 1)
+def _needless_tokens(reader: ReadingModel, scenario: Scenario, precision: float) -> float:
+    """What the wrongly selected rules cost, if each has the average size of the active skills' other rules."""
+    selection = reader.selection(scenario)
+    needed = set(selection.rules)
+    others = []
+    for name in selection.skills:
+        others += [entry.ref for entry in reader.catalog.skills[name].rules if entry.ref not in needed]
+
+    needless_rules = min(len(needed) * (1 / precision - 1), len(others))
+    if not needless_rules:
+        return 0
+    return needless_rules * mean(reader.tokens(reader.pages([ref])) for ref in others)
+
+
+def _caching(load: float, handbooks: int, assumed: Measure) -> Caching:
+    """Compare a load of so many tokens with all handbooks.
+
+    Context is written to the cache once, and read on each later turn. A warm handbook is only ever read.
+    """
+    write_price, read_price, turns = assumed.cache_write_price, assumed.cache_read_price, assumed.turns
+    cold_price = write_price + read_price * (turns - 1)
+
+    break_even_turns = None
+    if handbooks > load:
+        extra_for_writing = load * (write_price - read_price)
+        saved_each_turn = read_price * (handbooks - load)
+        break_even_turns = round(extra_for_writing / saved_each_turn, 1)
+
     return Caching(
-        prices.input_price,
-        write,
-        read,
-        turns,
-        progressive=round(load * fresh / 1000, 2),
-        handbook_cold=round(handbooks * fresh / 1000, 2),
-        handbook_warm=round(handbooks * read * turns / 1000, 2),
-        warm_handbook_cheaper_below_turns=(
-            round(load * (write - read) / (read * (handbooks - load)), 1) if handbooks > load else None
-        ),
-        warm_handbook_cheaper_below_tokens=round(load * fresh / (read * turns)),
+        input_price=assumed.input_price,
+        cache_write_price=write_price,
+        cache_read_price=read_price,
+        turns=turns,
+        progressive=_for_a_thousand_tasks(load * cold_price),
+        handbook_cold=_for_a_thousand_tasks(handbooks * cold_price),
+        handbook_warm=_for_a_thousand_tasks(handbooks * read_price * turns),
+        warm_handbook_cheaper_below_turns=break_even_turns,
+        warm_handbook_cheaper_below_tokens=round(load * cold_price / (read_price * turns)),
     )
 
 
-def _spread(values: Sequence[float]) -> Spread:
-    return Spread(median(values), max(values))
+def _for_a_thousand_tasks(dollars_for_a_million: float) -> float:
+    """Prices are for a million tokens, so a task's tokens times a price is what a million tasks cost."""
+    return round(dollars_for_a_million / 1000, 2)
+
+
+def _spread(tokens: Sequence[float]) -> Spread:
+    return Spread(median=median(tokens), largest=max(tokens))

@@ -1,7 +1,6 @@
-"""Every file of the site."""
+"""Every file of the site: the front page with its script and data, and a page for each rule."""
 
-import json
-from importlib.resources import files
+from importlib import resources
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,80 +12,86 @@ from rulefold.compiler.render import bodies
 from rulefold.compiler.render.links import Linker
 from rulefold.model import layout
 from rulefold.model.build import Build
-from rulefold.model.catalog import Entry
-from rulefold.model.graph import RuleGraph
-from rulefold.reports.diagrams import Diagram
-from rulefold.reports.measure.reads import ReadingModel, tokens_of
-from rulefold.reports.measure.report import TokenReport
-from rulefold.reports.site import picture
+from rulefold.model.catalog import Catalog, Entry
+from rulefold.model.rule import Rule
+from rulefold.reports.diagrams import DiagramMaker
+from rulefold.reports.measure.figures import TokenReport
+from rulefold.reports.measure.reads import ReadingModel
+from rulefold.reports.site.picker import data_script
+from rulefold.reports.site.picture import BOX_HEIGHT, BOX_WIDTH, draw
 from rulefold.reports.site.prose import as_html
 
-_DRAWN_EDGES = 600  # past this, one picture shows nothing; each rule's page still has its own
+FRONT_PAGE = "index.html"
+_MOST_EDGES_DRAWN = 600  # past this, one picture shows nothing; each rule's page still has its own
+_PAGES_WORTH_A_PROGRESS_LINE = 500
 
 
-def site_files(build: Build, report: TokenReport) -> dict[str, bytes]:
+def site_files(build: Build, figures: TokenReport) -> dict[str, bytes]:
+    """The site's files, by their paths in it."""
+    templates = _templates(build.catalog)
+    reader = ReadingModel(build)
+    diagrams = DiagramMaker(reader.graph)
+
+    files = {FRONT_PAGE: _front_page(templates, reader, diagrams, figures), "data.js": data_script(reader)}
+    for static in resources.files(__package__).joinpath("static").iterdir():
+        files[static.name] = static.read_bytes()
+    return files | _rule_pages(templates, build, diagrams)
+
+
+def _templates(catalog: Catalog) -> Environment:
     templates = Environment(
-        loader=PackageLoader("rulefold.reports.site"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    templates.filters["n"] = lambda number: f"{number:,.0f}"
-    templates.globals |= {"address": lambda entry: quote(_page(entry)), "box": picture, "catalog": build.catalog}
-    reader = ReadingModel(build.catalog, None, build.manifest.files)
-    everything = Diagram.of(reader.graph)
-    overview = templates.get_template("index.html").render(
+    templates.filters["number"] = lambda value: f"{value:,.0f}"
+    templates.globals.update(
+        catalog=catalog,
+        address=lambda entry: quote(_page_path(entry)),
+        box_width=BOX_WIDTH,
+        box_height=BOX_HEIGHT,
+    )
+    return templates
+
+
+def _front_page(templates: Environment, reader: ReadingModel, diagrams: DiagramMaker, figures: TokenReport) -> bytes:
+    whole_graph = diagrams.whole()
+    page = templates.get_template("index.html").render(
         root="",
-        report=report,
+        report=figures,
         levels=LEVELS,
-        tokens={entry.ref: tokens_of(reader.pages([entry.ref]), build.manifest) for entry in build.catalog},
-        picture=picture.draw(everything) if len(everything.edges) <= _DRAWN_EDGES else None,
+        tokens={ref: reader.tokens(reader.pages([ref])) for ref in reader.catalog.rules},
+        picture=draw(whole_graph) if len(whole_graph.edges) <= _MOST_EDGES_DRAWN else None,
     )
-    made = {"index.html": overview.encode(), "data.js": f"const DATA = {json.dumps(_data(build, reader))};\n".encode()}
-    made |= {file.name: file.read_bytes() for file in files("rulefold.reports.site").joinpath("static").iterdir()}
-    return made | _rule_pages(build, reader.graph, templates)
+    return page.encode()
 
 
-def _page(entry: Entry) -> str:
-    return entry.page(layout.RULES).removesuffix(".md") + ".html"
-
-
-def _rule_pages(build: Build, graph: RuleGraph, templates: Environment) -> dict[str, bytes]:
+def _rule_pages(templates: Environment, build: Build, diagrams: DiagramMaker) -> dict[str, bytes]:
+    # The build has reported any broken links, and the site has no handbook for a link to lead to.
     linker = Linker({skill.name: skill for skill in build.skills}, "HANDBOOK.md", Report())
     pages = {}
-    rules = [(skill, rule) for skill in build.skills for rule in skill.rules]
-    for skill, rule in counted(rules, "pages", at_least=500):
+    for rule in counted(list(build.rules.values()), "pages", at_least=_PAGES_WORTH_A_PROGRESS_LINE):
         entry = build.catalog.rules[rule.ref]
-        lines = linker.lines(skill.name, rule.body, layout.rule_page(layout.RULES, rule.id))
-        blocks = (block for block, role in zip(rule.body.blocks, rule.roles, strict=True) if not role.in_contract)
+        lines = linker.lines(entry.skill, rule.body, layout.rule_page(layout.RULES, rule.id))
         page = templates.get_template("rule.html").render(
             root="../../",
             entry=entry,
             contract=as_html(bodies.contract(rule, lines)),
-            full=as_html("\n".join(lines), {line for block in blocks for line in range(block.start, block.end)}),
-            tokens=[build.manifest.files[entry.page(layer)].tokens for layer in (layout.CONTRACTS, layout.RULES)],
-            picture=picture.draw(Diagram.of(graph, entry.ref)),
+            contract_tokens=build.tokens(entry.page(layout.CONTRACTS)),
+            full=as_html("\n".join(lines), removed_lines=_lines_not_in_contract(rule)),
+            full_tokens=build.tokens(entry.page(layout.RULES)),
+            picture=draw(diagrams.around(entry.ref)),
         )
-        pages[_page(entry)] = page.encode()
+        pages[_page_path(entry)] = page.encode()
     return pages
 
 
-def _data(build: Build, reader: ReadingModel) -> dict[str, object]:
-    """For search and the picker. `brings` holds the graph's automatic edges, so the page only has to walk them."""
-    rules = {rule.ref: rule for skill in build.skills for rule in skill.rules}
-    reads = {name: [f"{name}/{layout.INDEX}"] for name in build.catalog.skills} | {
-        entry.ref: [
-            *(f"{entry.skill}/{part.file}" for part in build.catalog.skills[entry.skill].parts_leading_to([entry])),
-            *reader.pages([entry.ref]),
-        ]
-        for entry in build.catalog
-    }
-    paths = [
-        *(f"{name}/{layout.ROUTER}" for name in build.catalog.skills),
-        *(path for held in reads.values() for path in held),
-    ]
-    return {
-        "brings": [[node, reader.graph.brought_by(node)] for node in reads],
-        "reads": list(reads.items()),
-        "review": [[entry.ref, entry.review_with] for entry in build.catalog],
-        "text": [[ref, " ".join(rule.body.lines).lower()] for ref, rule in rules.items()],
-        "tokens": [[path, build.manifest.files[path].tokens] for path in dict.fromkeys(paths)],
-        "handbooks": tokens_of(reader.all_handbooks(), build.manifest),
-    }
+def _page_path(entry: Entry) -> str:
+    """A rule's page lies where the build has its full text, so that links between rules keep their way."""
+    return entry.page(layout.RULES).removesuffix(".md") + ".html"
+
+
+def _lines_not_in_contract(rule: Rule) -> set[int]:
+    lines: set[int] = set()
+    for block, role in zip(rule.body.blocks, rule.roles, strict=True):
+        if not role.in_contract:
+            lines.update(range(block.start, block.end))
+    return lines

@@ -1,6 +1,6 @@
-"""Places for a graph's boxes and arrows: each connected group flows from left to right."""
+"""Places for a graph's boxes and arrows: each connected group of rules flows from left to right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
 from typing import NamedTuple
@@ -8,69 +8,114 @@ from typing import NamedTuple
 import networkx as nx
 
 from rulefold.model.catalog import Entry
-from rulefold.model.ref import RuleRef
 from rulefold.reports.diagrams import Diagram, Edge
 
-WIDTH, HEIGHT = 230, 26
-_COLUMN, _ROW, _MARGIN = WIDTH + 60, HEIGHT + 10, 12
+# In pixels.
+BOX_WIDTH = 230
+BOX_HEIGHT = 26
+_COLUMN_WIDTH = BOX_WIDTH + 60
+_ROW_HEIGHT = BOX_HEIGHT + 10
+_MARGIN = 12
+_BEND = 30
+# How far below the top of a box an arrow meets it. They differ, so that a pair's arrows do not cover each other.
+_FORWARD_LEVEL = BOX_HEIGHT // 2
+_BACKWARD_LEVEL = BOX_HEIGHT - 4
 
 
 class Box(NamedTuple):
+    """A rule, and its top left corner."""
+
     entry: Entry
     x: int
     y: int
 
 
+class Arrow(NamedTuple):
+    """An edge, and its SVG path."""
+
+    edge: Edge
+    path: str
+
+
 @dataclass(frozen=True)
 class Picture:
+    """All that a template needs to draw a diagram as SVG."""
+
     boxes: list[Box]
-    arrows: list[tuple[Edge, str]]
-    """Each with its SVG path."""
+    arrows: list[Arrow]
     width: int
     height: int
 
 
 def draw(diagram: Diagram) -> Picture:
-    """Rules without edges are left out."""
-    entries = {entry.ref: entry for entry in diagram.rules}
+    """Lay out a diagram's rules, one group below the other. Skills, and rules without edges, are left out."""
+    entries: dict[str, Entry] = {entry.ref: entry for entry in diagram.rules}
     edges = [edge for edge in diagram.edges if edge.source in entries]
+    graph: nx.DiGraph[str] = nx.DiGraph([(edge.source, edge.target) for edge in edges])
+
     boxes: dict[str, Box] = {}
     top = _MARGIN
-    for columns in _groups(nx.DiGraph([edge[:2] for edge in edges])):
-        for number, column in enumerate(columns):
-            boxes |= {
-                ref: Box(entries[RuleRef(ref)], _MARGIN + number * _COLUMN, top + row * _ROW)
-                for row, ref in enumerate(column)
-            }
-        top += max(map(len, columns)) * _ROW + _MARGIN
-    width = max((box.x for box in boxes.values()), default=0) + WIDTH + _MARGIN
-    return Picture(
-        list(boxes.values()), [(edge, _path(boxes[edge.source], boxes[edge.target])) for edge in edges], width, top
-    )
+    for columns in _groups_in_columns(graph):
+        for column_number, column in enumerate(columns):
+            left = _MARGIN + column_number * _COLUMN_WIDTH
+            for row, ref in enumerate(column):
+                boxes[ref] = Box(entries[ref], left, top + row * _ROW_HEIGHT)
+        top += max(len(column) for column in columns) * _ROW_HEIGHT + _MARGIN
+
+    arrows = [Arrow(edge, _curve(boxes[edge.source], boxes[edge.target])) for edge in edges]
+    last_column = max((box.x for box in boxes.values()), default=0)
+    return Picture(list(boxes.values()), arrows, width=last_column + BOX_WIDTH + _MARGIN, height=top)
 
 
-def _groups(graph: "nx.DiGraph[str]") -> Iterator[list[list[str]]]:
+def _groups_in_columns(graph: "nx.DiGraph[str]") -> Iterator[list[list[str]]]:
+    """Each connected group as its columns of rules, the largest group first."""
     # In reverse post-order, only edges that close a cycle point backwards.
-    order = {ref: number for number, ref in enumerate(reversed(list(nx.dfs_postorder_nodes(graph))))}
-    for group in sorted(nx.weakly_connected_components(graph), key=lambda group: (-len(group), min(group))):
-        depth: dict[str, int] = {}
-        for ref in sorted(group, key=order.__getitem__):
-            depth[ref] = max((depth[source] + 1 for source in graph.predecessors(ref) if source in depth), default=0)
-        for ref in sorted(group, key=order.__getitem__, reverse=True):  # close up to its targets, for short arrows
-            depth[ref] = min((depth[to] - 1 for to in graph[ref] if depth[to] > depth[ref]), default=depth[ref])
-        columns: list[list[str]] = [[] for _ in range(max(depth.values()) + 1)]
-        for ref in sorted(group):
-            columns[depth[ref]].append(ref)
-        rows: dict[str, int] = {}
-        for column in columns:  # near their sources, so that few arrows cross
-            column.sort(key=lambda ref: mean([rows[s] for s in graph.predecessors(ref) if s in rows] or [0]))
-            rows |= {ref: row for row, ref in enumerate(column)}
-        yield columns
+    flow = reversed(list(nx.dfs_postorder_nodes(graph)))
+    place_in_flow = {ref: place for place, ref in enumerate(flow)}
+    groups = sorted(nx.weakly_connected_components(graph), key=lambda group: (-len(group), min(group)))
+    for group in groups:
+        column_of = _column_numbers(graph, sorted(group, key=lambda ref: place_in_flow[ref]))
+        yield _ordered_columns(graph, column_of)
 
 
-def _path(source: Box, target: Box) -> str:
-    is_forward = target.x > source.x
-    start, end = (source.x + WIDTH, target.x) if is_forward else (source.x, target.x + WIDTH)
-    level = HEIGHT // 2 if is_forward else HEIGHT - 4  # so that the two arrows of a pair do not cover each other
-    bend, y1, y2 = 30 if is_forward else -30, source.y + level, target.y + level
-    return f"M{start} {y1}C{start + bend} {y1} {end - bend} {y2} {end} {y2}"
+def _column_numbers(graph: "nx.DiGraph[str]", flow: Sequence[str]) -> dict[str, int]:
+    """Each rule goes to the right of its sources, and then closes up to its targets, so that arrows are short."""
+    column_of: dict[str, int] = {}
+    for ref in flow:
+        after_sources = [column_of[source] + 1 for source in graph.predecessors(ref) if source in column_of]
+        column_of[ref] = max(after_sources, default=0)
+    for ref in reversed(flow):
+        targets_ahead = [column_of[target] for target in graph.successors(ref) if column_of[target] > column_of[ref]]
+        if targets_ahead:
+            column_of[ref] = min(targets_ahead) - 1
+    return column_of
+
+
+def _ordered_columns(graph: "nx.DiGraph[str]", column_of: Mapping[str, int]) -> list[list[str]]:
+    """Within its column, each rule goes near the rows of its sources, so that few arrows cross."""
+    columns: list[list[str]] = [[] for _ in range(max(column_of.values()) + 1)]
+    for ref in sorted(column_of):
+        columns[column_of[ref]].append(ref)
+
+    row_of: dict[str, int] = {}
+
+    def mean_row_of_sources(ref: str) -> float:
+        rows = [row_of[source] for source in graph.predecessors(ref) if source in row_of]
+        return mean(rows) if rows else 0
+
+    for column in columns:
+        column.sort(key=mean_row_of_sources)
+        row_of.update({ref: row for row, ref in enumerate(column)})
+    return columns
+
+
+def _curve(source: Box, target: Box) -> str:
+    """An SVG path between the sides of two boxes that face each other."""
+    if target.x > source.x:
+        start_x, end_x = source.x + BOX_WIDTH, target.x
+        level, bend = _FORWARD_LEVEL, _BEND
+    else:
+        start_x, end_x = source.x, target.x + BOX_WIDTH
+        level, bend = _BACKWARD_LEVEL, -_BEND
+    start_y, end_y = source.y + level, target.y + level
+    return f"M{start_x} {start_y}C{start_x + bend} {start_y} {end_x - bend} {end_y} {end_x} {end_y}"

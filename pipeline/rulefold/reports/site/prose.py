@@ -7,31 +7,55 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from rulefold.base.text import is_external
 from rulefold.model import layout
 
 _MARKDOWN = MarkdownIt("js-default").disable("image")
-_LEAVES = ("paragraph_open", "heading_open", "fence", "code_block", "table_open", "hr")
-_RULE_PAGE = re.compile(rf"((?:\.\./\.\./[^/]+/|\.\./)(?:{layout.RULES}|{layout.CONTRACTS})/)?([^/#]+)\.md(?:#.*)?")
+_BLOCKS_TO_MARK = ("paragraph_open", "heading_open", "fence", "code_block", "table_open", "hr")
+_PAGE_HEADING_LEVELS = 2  # the page's own title and the column's, which stand above the rule's headings
+_LOWEST_HEADING_LEVEL = 6
+_SAFE_SCHEMES = ("http:", "https:", "mailto:")
+# The address of a rule, from another rule's full text. The shape alone decides, so a broken link stays a link.
+_RULE_ADDRESS = re.compile(
+    rf"""
+    (?:
+        (?P<skill_folder> \.\./\.\./[^/]+/ | \.\./ )    # another skill's, or this one's
+        (?:{layout.RULES}|{layout.CONTRACTS})/
+    )?                                                  # absent for a file beside this one
+    (?P<rule_id> [^/\#]+ ) \.md
+    (?: \#.* )?
+    """,
+    re.VERBOSE,
+)
 
 
 def as_html(text: str, removed_lines: Container[int] = ()) -> Markup:
+    """The HTML for a column of a rule's page. Blocks that start on one of `removed_lines` are marked."""
     tokens = _MARKDOWN.parse(text)
     for token in tokens:
-        if token.type.startswith("heading"):
-            token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"
-        if token.type in _LEAVES and token.map and token.map[0] in removed_lines:
+        if token.type in ("heading_open", "heading_close"):
+            level = int(token.tag.removeprefix("h")) + _PAGE_HEADING_LEVELS
+            token.tag = f"h{min(level, _LOWEST_HEADING_LEVEL)}"
+        if token.type in _BLOCKS_TO_MARK and _first_line(token) in removed_lines:
             token.attrJoin("class", "removed")
-            token.hidden = False
-        for link in (child for child in token.children or () if child.type == "link_open"):
-            _relink(link)
+            token.hidden = False  # in a tight list, a paragraph would have no element to carry the mark
+        for child in token.children or ():
+            if child.type == "link_open":
+                _relink(child)
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
+def _first_line(block: Token) -> int | None:
+    if not block.map:
+        return None
+    first, _end = block.map
+    return first
+
+
 def _relink(link: Token) -> None:
-    """The site has a page for each rule, in the place of its full text, and no other file of the build."""
+    """Lead a link to a rule's page on the site. The site has no other file of the build, so other links lose theirs."""
     address = str(link.attrs["href"])
-    if page := _RULE_PAGE.fullmatch(address):
-        link.attrs["href"] = f"./{(page[1] or '').replace(f'/{layout.CONTRACTS}/', f'/{layout.RULES}/')}{page[2]}.html"
-    elif not is_external(address) or not address.startswith(("http:", "https:", "mailto:")):
+    if rule := _RULE_ADDRESS.fullmatch(address):
+        folder = f"{rule['skill_folder']}{layout.RULES}/" if rule["skill_folder"] else ""
+        link.attrs["href"] = f"./{folder}{rule['rule_id']}.html"
+    elif not address.startswith(_SAFE_SCHEMES):
         del link.attrs["href"]

@@ -1,50 +1,103 @@
-// Search, filters and the picker. Rule text only ever reaches the page through textContent.
-const [brings, reads, review, text, tokens] = ["brings", "reads", "review", "text", "tokens"].map((key) => new Map(DATA[key]));
+// The front page's search, filters and picker. DATA comes from data.js, whose shape site/picker.py describes.
+// Rule text only ever reaches the page through textContent.
 const byId = (id) => document.getElementById(id);
-const rows = new Map([...byId("list").children].map((row) => [row.dataset.ref, row]));
-const haystacks = new Map([...rows].map(([ref, row]) => [ref, `${row.textContent.toLowerCase()} ${text.get(ref)}`]));
-const code = (ref) => rows.get(ref).dataset.code;
-const count = (number) => number.toLocaleString("en");
+const withCommas = (number) => number.toLocaleString("en");
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
 const invitation = byId("cost").textContent;
+const skills = new Map(DATA.skills.map((skill) => [skill.name, skill]));
+// In index order. Each has its data, the data attributes of its row, and the row itself.
+const rules = [...byId("list").children].map((row, place) => ({
+  indexParts: [],
+  requires: [],
+  reviewWith: [],
+  brings: {},
+  ...DATA.rules[place],
+  ...row.dataset,
+  row,
+  checkbox: row.querySelector("input"),
+  searchText: `${row.textContent.toLowerCase()} ${DATA.rules[place].text}`,
+}));
+const rulesAt = (places) => places.map((place) => rules[place]);
 
 function filter() {
   const words = byId("search").value.toLowerCase().split(/\s+/);
-  const fits = (row, key) => ["", row.dataset[key]].includes(byId(key).value);
-  for (const [ref, row] of rows) {
-    row.hidden = !(fits(row, "skill") && fits(row, "impact") && words.every((word) => haystacks.get(ref).includes(word)));
+  const skill = byId("skill").value;
+  const impact = byId("impact").value;
+  let shown = 0;
+  for (const rule of rules) {
+    const fits =
+      (!skill || rule.skill === skill) &&
+      (!impact || rule.impact === impact) &&
+      words.every((word) => rule.searchText.includes(word));
+    rule.row.hidden = !fits;
+    if (fits) shown += 1;
   }
-  byId("shown").textContent = `${count([...rows.values()].filter((row) => !row.hidden).length)} shown`;
+  byId("shown").textContent = `${withCommas(shown)} shown`;
 }
 
-// Each rule or skill that the ticked rules bring in, with what brought it.
-function closure(ticked) {
-  const causes = new Map(ticked.map((ref) => [ref, null]));
-  for (const node of causes.keys()) {
-    for (const target of brings.get(node)) if (!causes.has(target)) causes.set(target, node);
+// The ticked rules with all that they bring in: the union of closures that are complete already.
+function selectionOf(ticked) {
+  const ownSkills = ticked.map((rule) => rule.skill);
+  const furtherSkills = ticked.flatMap((rule) => rule.brings.skills ?? []);
+  const activated = [...new Set([...ownSkills, ...furtherSkills])];
+  const closures = [...ticked.map((rule) => rule.brings), ...activated.map((name) => skills.get(name).brings)];
+
+  const skillNames = new Set(activated);
+  const selected = new Set(ticked);
+  for (const closure of closures) {
+    for (const name of closure.skills ?? []) skillNames.add(name);
+    for (const [first, last] of closure.rules ?? []) {
+      for (const rule of rules.slice(first, last + 1)) selected.add(rule);
+    }
   }
-  return causes;
+  return { ticked, skills: [...skillNames], rules: rules.filter((rule) => selected.has(rule)) };
+}
+
+// What an agent reads: the router of the first ticked rule's skill, each active index, and each rule's page.
+function tokensOf(selection) {
+  const router = skills.get(selection.ticked[0].skill).routerTokens;
+  const indexes = selection.skills.map((name) => skills.get(name).indexTokens);
+  const indexParts = new Set(selection.rules.flatMap((rule) => rule.indexParts));
+  const parts = [...indexParts].map((path) => DATA.indexPartTokens[path]);
+  const pages = selection.rules.map((rule) => rule.pageTokens);
+  return router + sum(indexes) + sum(parts) + sum(pages);
+}
+
+function costText(selection) {
+  if (selection.ticked.length === 0) return invitation;
+  const tokens = withCommas(tokensOf(selection));
+  const handbooks = withCommas(DATA.allHandbooks);
+  return `${tokens} tokens, with the router and the index of ${selection.skills.join(", ")}. All handbooks: ${handbooks}.`;
+}
+
+// A list item for each selected rule, with one reason. What is neither ticked nor required came with its skill.
+function listItems(selection) {
+  const reasons = new Map(selection.ticked.map((rule) => [rule, "ticked"]));
+  for (const rule of [...selection.ticked, ...selection.rules]) {
+    for (const required of rulesAt(rule.requires)) {
+      if (!reasons.has(required)) reasons.set(required, `required by ${rule.code}`);
+    }
+  }
+  return selection.rules.map((rule) => {
+    const item = document.createElement("li");
+    item.textContent = `${rule.code} ${rule.ref} (${reasons.get(rule) ?? "on completion"})`;
+    return item;
+  });
+}
+
+function reviewText(selection) {
+  const selected = new Set(selection.rules);
+  const askedFor = new Set(selection.rules.flatMap((rule) => rulesAt(rule.reviewWith)));
+  const codes = [...askedFor].filter((rule) => !selected.has(rule)).map((rule) => rule.code);
+  return codes.length > 0 ? `Judge again: ${codes.join(" ")}` : "";
 }
 
 function pick() {
-  const ticked = [...rows.keys()].filter((ref) => rows.get(ref).querySelector("input").checked);
-  const causes = closure(ticked);
-  const rules = [...rows.keys()].filter((ref) => causes.has(ref));
-  const routers = ticked.slice(0, 1).map((ref) => `${rows.get(ref).dataset.skill}/SKILL.md`);
-  const files = new Set([...routers, ...[...causes.keys()].flatMap((node) => reads.get(node))]);
-  const cost = [...files].reduce((sum, path) => sum + tokens.get(path), 0);
-  const skills = [...causes.keys()].filter((node) => !rows.has(node)).join(", ");
-  byId("cost").textContent = ticked.length
-    ? `${count(cost)} tokens, with the router and the index of ${skills}. All handbooks: ${count(DATA.handbooks)}.`
-    : invitation;
-  byId("closure").replaceChildren(
-    ...rules.map((ref) => {
-      const cause = causes.get(ref);
-      const why = cause === null ? "ticked" : rows.has(cause) ? `required by ${code(cause)}` : "on completion";
-      return Object.assign(document.createElement("li"), { textContent: `${code(ref)} ${ref} (${why})` });
-    }),
-  );
-  const again = new Set(rules.flatMap((ref) => review.get(ref)).filter((ref) => !causes.has(ref)));
-  byId("review").textContent = again.size ? `Judge again: ${[...again].map(code).join(" ")}` : "";
+  const selection = selectionOf(rules.filter((rule) => rule.checkbox.checked));
+  byId("cost").textContent = costText(selection);
+  byId("closure").replaceChildren(...listItems(selection));
+  byId("review").textContent = reviewText(selection);
 }
 
 for (const id of ["search", "skill", "impact"]) byId(id).addEventListener("input", filter);
