@@ -49,6 +49,11 @@ class Wording:
         return frozenset(term for reading in self.readings for term in reading.terms)
 
     @cached_property
+    def holders(self) -> Counter[str]:
+        """How many of the statements hold each term."""
+        return Counter(term for reading in self.readings for term in reading.terms)
+
+    @cached_property
     def stems(self) -> frozenset[str]:
         """The stem of every word. Unlike `terms`, this keeps cues such as "before" and "without"."""
         return frozenset(stem(word) for word in re.findall(r"\w+", self.text))

@@ -17,6 +17,8 @@ _NEW_TERMS_PER_MISSING_WITH_CUE_GONE = 0.75
 # Words were cut, rather than replaced, when this many terms went, and so many more for each new one.
 _FEWEST_CUT_TERMS = 2
 _CUT_TERMS_PER_NEW = 3
+# So many statements that became one were a list, whose items may differ in just one word.
+_FEWEST_LIST_ITEMS = 5
 
 # A clause that gives a reason or an illustration. Summaries shorten these freely.
 _EXPLANATION = re.compile(
@@ -39,8 +41,17 @@ def omissions(pairing: Pairing) -> Iterator[Loss]:
     elif len(old.terms - pairing.after.terms) >= _FEWEST_CUT_TERMS + _CUT_TERMS_PER_NEW * spare_terms:
         # "Skip code review for generated lock files" became "Skip code review".
         yield Loss("lost-detail", "words were cut, and none took their place")
-    else:
-        yield from _lost_name(pairing)
+    elif name_losses := list(_lost_name(pairing)):
+        yield from name_losses
+    elif _is_lost_in_a_summary(pairing):
+        yield Loss("lost-detail", "a list became one sentence, which leaves out what set this item apart")
+
+
+def _is_lost_in_a_summary(pairing: Pairing) -> bool:
+    """An item such as "Validate the Host header", with many like it, became "Validate the headers"."""
+    if len(pairing.before) < _FEWEST_LIST_ITEMS * len(pairing.after):
+        return False
+    return any(pairing.before.holders[term] == 1 for term in pairing.old.terms - pairing.after.terms)
 
 
 def _lost_clauses(pairing: Pairing) -> tuple[list[Clause], int]:
