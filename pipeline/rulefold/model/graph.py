@@ -52,7 +52,7 @@ class RuleGraph:
     def select(self, rules: Iterable[RuleRef] = (), skills: Iterable[str] = ()) -> Selection:
         """Add required rules, the skills that they activate, required companions and completion rules."""
         reached = closure(sorted({*rules, *skills}), self.brought_by)
-        selected = tuple(ref for ref in self.catalog.rules if ref in reached)
+        selected = self._in_index_order(reached)
 
         askers: dict[RuleRef, list[RuleRef]] = {}
         for ref in selected:
@@ -64,7 +64,7 @@ class RuleGraph:
             skills=tuple(name for name in self.catalog.skills if name in reached),
             rules=selected,
             causes={node: cause for node, cause in reached.items() if cause is not None},
-            review={ref: tuple(askers[ref]) for ref in self.catalog.rules if ref in askers},
+            review={ref: tuple(askers[ref]) for ref in self._in_index_order(askers)},
         )
 
     def reason(self, cause: Node | None) -> str:
@@ -74,6 +74,15 @@ class RuleGraph:
         if isinstance(cause, RuleRef):
             return f"required by {self.catalog.rules[cause].code}"
         return "on completion"
+
+    def _in_index_order(self, nodes: Iterable[Node]) -> tuple[RuleRef, ...]:
+        """The rules among some nodes."""
+        refs = [RuleRef(node) for node in nodes if node in self._places]
+        return tuple(sorted(refs, key=lambda ref: self._places[ref]))
+
+    @cached_property
+    def _places(self) -> dict[Node, int]:
+        return {ref: place for place, ref in enumerate(self.catalog.rules)}
 
 
 def _edges_of_skill(skill: SkillRouting) -> dict[Node, EdgeKind]:

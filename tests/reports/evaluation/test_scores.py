@@ -47,6 +47,11 @@ def test_the_commands_files_are_those_of_the_working_folder(web, monkeypatch):
     assert list(web.tree("tools/saved")) == ["progressive/one.json"]
 
 
+def test_a_command_that_cannot_be_read(web):
+    for command in (" ", "agent 'unclosed"):
+        assert web.codes("measure", "--agent-command", command, status=1) == ["bad-value"]
+
+
 def test_saved_receipts(web):
     assert web.errors("measure", "--receipts", "saved")[0]["code"] == "no-receipts"
     web.run("pack", "W2", "--receipt", "saved/one.json")

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulefold.base.diagnostics import Position, Report
+from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.progress import counted
 from rulefold.files.writer import write_files
 from rulefold.model import layout
@@ -46,11 +46,21 @@ class AgentCommand:
     def words(self) -> list[str]:
         """The program and its arguments. It runs in another folder, so the files that it names are made absolute."""
         words = []
-        for word in shlex.split(self.line):
+        for word in self._split():
             path = self.working_folder / word
             # A word without a dot may be a program on the PATH or a subcommand, even if a file has that name.
             is_a_file = "." in word and os.path.isfile(path)
             words.append(str(path.absolute()) if is_a_file else word)
+        return words
+
+    def _split(self) -> list[str]:
+        at = Position("--agent-command")
+        try:
+            words = shlex.split(self.line)
+        except ValueError as error:
+            raise failure("bad-value", at, f"the command cannot be read: {error}") from None
+        if not words:
+            raise failure("bad-value", at, "the command is empty")
         return words
 
 
