@@ -8,7 +8,9 @@ from msgspec import Struct
 
 Severity = Literal["error", "warning", "note"]
 
-_CLOSE_ENOUGH = 60  # of 100; below this, two names share little more than their alphabet
+# How alike two names are, out of 100.
+_CLOSE_ENOUGH = 60  # below this, they share little more than their alphabet
+_WORDS_LEFT_OUT = 85  # one is the other with words left out, which ranks just below a slip of one letter
 
 
 class Position(NamedTuple):
@@ -94,10 +96,27 @@ class Report:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """The end of a message that names the closest of `known`. It is empty when none is close."""
-    from rapidfuzz import fuzz, process
+    """The end of a message that names the closest of `known`. It is empty when none is close.
 
-    closest = process.extractOne(
-        name, sorted(known), scorer=fuzz.ratio, processor=str.lower, score_cutoff=_CLOSE_ENOUGH
-    )
-    return f"; did you mean `{closest[0]}`?" if closest else ""
+    Of a name such as `skill/rule-id`, the last part must be close. The skill only breaks a tie: all its rules share
+    it, and it may be the very part that the user got wrong.
+    """
+    from rapidfuzz import fuzz
+
+    def last_part(text: str) -> str:
+        return text.lower().rstrip("/").rpartition("/")[2]
+
+    typed = last_part(name)
+    typed_words = set(typed.split("-"))
+    scores: dict[str, tuple[float, float]] = {}
+    for candidate in sorted(known):
+        meant = last_part(candidate)
+        likeness = fuzz.ratio(typed, meant)
+        if typed_words.issubset(meant.split("-")):
+            likeness = max(likeness, _WORDS_LEFT_OUT)
+        if likeness >= _CLOSE_ENOUGH:
+            scores[candidate] = (likeness, fuzz.ratio(name.lower(), candidate.lower()))
+    if not scores:
+        return ""
+    closest = max(scores, key=lambda candidate: scores[candidate])
+    return f"; did you mean `{closest}`?"
