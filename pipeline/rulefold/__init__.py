@@ -11,6 +11,7 @@ __all__ = ["Diagnostic", "RulefoldError", "Rules", "audit_text", "build", "check
 
 
 def __getattr__(name: str) -> object:
+    """Load the API when one of its names is first used."""
     if name not in __all__:
         raise AttributeError(f"module 'rulefold' has no attribute '{name}'")
     from rulefold import api

@@ -1,14 +1,19 @@
-"""The public Python API. Failures raise RulefoldError; nothing prints or exits."""
+"""The public Python API. Failures raise RulefoldError; nothing prints, exits or changes the working folder.
 
-import json
+As on the command line, the settings are those of the project's root, a path that is passed in is read from the
+working folder, and a diagnostic names its file from the root.
+"""
+
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from types import MappingProxyType
 
 from msgspec.structs import replace
 
 from rulefold.base.diagnostics import Diagnostic, RulefoldError
-from rulefold.base.settings import Settings
+from rulefold.base.settings import FILE_NAME, Settings
 from rulefold.files.outputs import as_last_built
 from rulefold.project.builds import build_project, compile_project
 from rulefold.project.checks import check_project
@@ -16,46 +21,58 @@ from rulefold.project.root import Workplace
 from rulefold.reports.audit.trees import Tree, audit_trees
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import Library
-from rulefold.selection.pack import pack
-from rulefold.selection.receipts import parse_receipt
-from rulefold.selection.suggest import suggest
-from rulefold.selection.verify import verify
+from rulefold.selection.run import PackRequest, run_pack, verify_mapping
+from rulefold.selection.suggest import DEFAULT_LIMIT, suggest
 
 __all__ = ["Diagnostic", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
 
 Folder = str | os.PathLike[str] | None
+"""None means the folder that the project's settings name."""
 
 
 def build(skills: Folder = None, out: Folder = None, *, force: bool = False) -> tuple[Diagnostic, ...]:
     """Compile and write, as `rulefold build` does. Returns the warnings and notes."""
-    return build_project(_settings(skills, out), force).outcome.diagnostics
+    workplace = Workplace.here()
+    with _errors_named_from_root(workplace):
+        built = build_project(_settings(workplace, skills, out), force)
+    return _named_from_root(workplace, built.outcome.diagnostics)
 
 
 def check_generated(skills: Folder = None, out: Folder = None) -> tuple[Diagnostic, ...]:
     """Each way in which the output differs from what the sources give."""
-    return check_project(_settings(skills, out)).problems
+    workplace = Workplace.here()
+    with _errors_named_from_root(workplace):
+        checked = check_project(_settings(workplace, skills, out))
+    return _named_from_root(workplace, checked.problems)
 
 
 def audit_text(old: str, new: str) -> tuple[Diagnostic, ...]:
     """What a rewrite of one Markdown text lost, as errors; and passages too free to compare, as warnings."""
-    found = audit_trees(
-        Tree("old", {"": old.encode()}),
-        Tree("new", {"": new.encode()}),
-        Workplace.here().settings_from_working_folder(),
-    )
-    return tuple(finding.diagnostic() for finding in found)
+    workplace = Workplace.here()
+    with _errors_named_from_root(workplace):
+        settings = _settings(workplace)
+    findings = audit_trees(Tree("old", {"": old.encode()}), Tree("new", {"": new.encode()}), settings)
+    return tuple(finding.diagnostic() for finding in findings)
 
 
 class Rules:
-    """Handbooks, compiled in memory. No output is written."""
+    """Handbooks, compiled in memory. No output is written.
+
+    This is rulefold's one constructor that does work: it compiles the sources, and raises RulefoldError when they are
+    faulty. So a `Rules` always holds usable rules, and later changes to the sources do not reach it.
+    """
 
     def __init__(self, skills: Folder = None) -> None:
-        self._build = compile_project(as_last_built(_settings(skills, None)))
+        workplace = Workplace.here()
+        with _errors_named_from_root(workplace):
+            self._build = compile_project(as_last_built(_settings(workplace, skills)))
         self._library = Library(self._build.catalog, self._build.files.get)
+        self._root = workplace.root
 
     @property
     def refs(self) -> tuple[str, ...]:
-        return tuple(self._build.catalog.rules)
+        """Every rule as `skill/rule-id`, in the order of the index."""
+        return tuple(str(ref) for ref in self._build.catalog.rules)
 
     @property
     def files(self) -> Mapping[str, bytes]:
@@ -63,20 +80,51 @@ class Rules:
         return MappingProxyType(self._build.files)
 
     def index(self, *skills: str, files: Sequence[str] = (), sections: Sequence[str] = ()) -> str:
-        return index_text(listings(self._library, skills, files, sections))
+        """What `rulefold index` prints. With `files`, rules whose `paths` match none of them are left out."""
+        # The caller may have moved to another folder, or out of the project, since the rules were compiled.
+        workplace = Workplace(Path.cwd(), self._root).in_project(self._root)
+        from_root = [workplace.project_file(file) for file in files if file]
+        return index_text(listings(self._library, skills, from_root, sections))
 
     def pack(self, *refs: str, full: bool = False) -> str:
-        return pack(self._library, refs, full=full).text()
+        """What `rulefold pack` prints: these rules, and all that they require."""
+        return run_pack(self._library, PackRequest(refs, full=full)).text()
 
-    def suggest(self, text: str, *, skills: Sequence[str] = (), limit: int = 10) -> list[str]:
-        """Refs, best first."""
+    def suggest(self, text: str, *, skills: Sequence[str] = (), limit: int = DEFAULT_LIMIT) -> list[str]:
+        """The refs of the rules that most likely fit a task, best first."""
         return [found.ref for found in suggest(self._library, text, skills, limit=limit)]
 
     def verify(self, receipt: Mapping[str, object], *, selection_only: bool = False) -> tuple[Diagnostic, ...]:
         """The receipt's problems; none when it holds."""
-        return verify(self._library, parse_receipt(json.dumps(dict(receipt)).encode(), "receipt"), selection_only)
+        return verify_mapping(self._library, receipt, selection_only)
 
 
-def _settings(skills: Folder, out: Folder) -> Settings:
-    given = {name: os.fspath(folder) for name, folder in (("skills", skills), ("out", out)) if folder is not None}
-    return replace(Workplace.here().settings_from_working_folder(), **given)
+def _settings(workplace: Workplace, skills: Folder = None, out: Folder = None) -> Settings:
+    """The project's settings, with the caller's folders laid over them."""
+    settings = workplace.settings_from_working_folder()
+    if skills is not None:
+        settings = replace(settings, skills=os.fspath(skills))
+    if out is not None:
+        settings = replace(settings, out=os.fspath(out))
+    return settings
+
+
+def _named_from_root(workplace: Workplace, diagnostics: Iterable[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """Diagnostics whose files were reached from the working folder, as they would be in the project's root."""
+    if workplace.working_folder == workplace.root:
+        return tuple(diagnostics)
+    renamed = []
+    for diagnostic in diagnostics:
+        if diagnostic.file == FILE_NAME:  # a complaint about a setting, which names the root's file already
+            renamed.append(diagnostic)
+        else:
+            renamed.append(replace(diagnostic, file=workplace.from_root(diagnostic.file).as_posix()))
+    return tuple(renamed)
+
+
+@contextmanager
+def _errors_named_from_root(workplace: Workplace) -> Iterator[None]:
+    try:
+        yield
+    except RulefoldError as error:
+        raise RulefoldError(_named_from_root(workplace, error.diagnostics)) from None

@@ -1,8 +1,9 @@
-import json
-from statistics import mean
-
 import pytest
 from receipts import check_scenarios
+from score_suggest import load, mean_recall
+
+from rulefold.model.ref import RuleRef
+from rulefold.selection.suggest import DEFAULT_LIMIT
 
 pytestmark = pytest.mark.corpus
 
@@ -13,15 +14,12 @@ def test_index_and_pack_are_cheap_and_whole(project, corpus):
     report = project.json("measure", *skills, "--scenarios", corpus / "reference/scenarios.json")
     assert report["counted"]["indexAndPack"]["median"] <= 5200
     for task in report["tasks"]:
-        pages = [path for path in task["phases"]["implementation"]["files"] if path.count("/") == 2]
-        text = project.run(
-            "pack", "--out", "build", *(f"{path.split('/')[0]}/{path.split('/')[2]}" for path in pages)
-        ).stdout
-        for path in pages:
-            lines = project.read(f"build/{path.replace('/rules/', '/contracts/')}").split("\n")[1:]
-            assert all(
-                line.strip() in text for line in lines if not line.startswith("Requires:") and "full rule" not in line
-            )
+        pages = [path.split("/") for path in task["phases"]["implementation"]["files"] if path.count("/") == 2]
+        text = project.run("pack", "--out", "build", *(RuleRef.of(skill, name) for skill, _layer, name in pages)).stdout
+        for skill, _layer, name in pages:
+            _title, *lines = project.read(f"build/{skill}/contracts/{name}").split("\n")
+            prose = [line.strip() for line in lines if not line.startswith("Requires:") and "full rule" not in line]
+            assert [line for line in prose if line not in text] == []
 
 
 def test_every_reference_scenario_verifies(corpus):
@@ -29,16 +27,8 @@ def test_every_reference_scenario_verifies(corpus):
 
 
 @pytest.mark.parametrize("with_files", [False, True])
-def test_suggest_recall(project, corpus, with_files):
-    project.run("build", "--skills", corpus / "reference/skills")  # a build holds no scenarios
-    recalls = []
-    for file in corpus.glob("reference/skills/*/routing-evals.json"):
-        for task in json.loads(file.read_bytes())["scenarios"]:
-            active = [name for name in task["expectedSkills"] if name != "tanstack-route"]
-            flags = [f"--skill={name}" for name in active] + [f"--file={path}" for path in task["files"] * with_files]
-            found = project.json("suggest", task["prompt"], "--out", "build", "--limit", 20, *flags)["rules"]
-            expected = {f"{name}/{rule}" for name in active for rule in task["expectedSelected"].get(name, [])}
-            assert len(found) <= 20
-            recalls.append(len(expected & {rule["ref"] for rule in found}) / len(expected))
-    assert len(recalls) == 35
-    assert mean(recalls) >= 0.93
+@pytest.mark.parametrize(("limit", "bound"), [(DEFAULT_LIMIT, 0.80), (20, 0.93)])
+def test_suggest_recall_on_the_tasks_that_it_was_tuned_on(corpus, limit, bound, with_files):
+    library, scenarios = load(corpus / "reference/skills")
+    assert len(scenarios) == 35
+    assert mean_recall(library, scenarios, limit, with_files=with_files, with_skills=True) >= bound

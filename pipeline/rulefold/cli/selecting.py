@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def with_library(command: Command) -> Command:
-    """Like `with_settings`, and passes `library` too."""
+    """Give a command the flags that say where rules are, and pass it `settings` and those rules as `library`."""
 
     @functools.wraps(command)
     def run(settings: Settings, **options: Any) -> Any:
@@ -30,9 +30,13 @@ def with_library(command: Command) -> Command:
 
 
 def chosen_origin() -> "Origin":
-    """Naming the sources, or a build, means those."""
-    is_named = {
-        name: click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
-        for name in ("skills", "out")
-    }
-    return "sources" if is_named["skills"] else "build" if is_named["out"] else "any"
+    """Where the running command is to read rules from. Naming the sources, or a build, means those."""
+    if _is_given("skills"):
+        return "sources"
+    if _is_given("out"):
+        return "build"
+    return "any"
+
+
+def _is_given(flag: str) -> bool:
+    return click.get_current_context().get_parameter_source(flag) is not ParameterSource.DEFAULT

@@ -2,7 +2,7 @@
 
 from rulefold.base.words import terms
 
-# Each row is English, Korean and Chinese.
+# Each row, up to its semicolon, gives one meaning in English, Korean and Chinese.
 _ROWS = """
 add 추가 添加; create 생성 创建; change 변경 修改; edit 수정 编辑; remove 제거 移除; delete 삭제 删除; move 이동 移动;
 rename name 이름 命名; replace 교체 替换; split 분리 拆分; merge 병합 合并; extract 추출 提取; reuse 재사용 复用;
@@ -17,10 +17,16 @@ test 테스트 测试; error 오류 에러 错误; log 로그 日志; request �
 database 데이터베이스 数据库; index 인덱스 索引; cache 캐시 缓存; async 비동기 异步; performance 성능 性能;
 security 보안 安全; accessibility 접근성 无障碍; config 설정 配置; dependency 의존성 依赖; import 导入; export 导出
 """
-_GROUPS = [[terms(word) for word in row.split()] for row in _ROWS.split(";")]
+GROUPS = [[terms(word) for word in row.split()] for row in _ROWS.split(";")]
+"""Words that mean the same. Each word is a list of terms, since a Korean or Chinese word may have several."""
 
 
 def with_translations(query: list[str]) -> list[str]:
+    """The query's terms, followed by those of every word that means the same as one of its words. Each comes once."""
     present = set(query)
-    groups = (group for group in _GROUPS if any(present.issuperset(word) for word in group))
-    return list(dict.fromkeys([*query, *(term for group in groups for word in group for term in word)]))
+    widened = list(query)
+    for group in GROUPS:
+        if any(present.issuperset(word) for word in group):
+            for word in group:
+                widened += word
+    return list(dict.fromkeys(widened))

@@ -1,57 +1,100 @@
 """The smallest index that keeps accuracy: a code and a condition for each rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rulefold.base.diagnostics import failure
-from rulefold.base.formats import Record
 from rulefold.base.globs import matches
 from rulefold.markdown.templates import render
 from rulefold.model.catalog import Entry, IndexPart, SkillRouting
 from rulefold.model.graph import RuleGraph
 from rulefold.selection.library import ARGUMENTS, Library
 
+_NO_SECTION = "Other"
 
-class Listing(Record, frozen=True):
+
+@dataclass(frozen=True)
+class Listing:
+    """What the index shows of one skill, or of one section of a large skill."""
+
     skill: SkillRouting
     rules: list[Entry]
     sections: list[IndexPart]
+    """Those that the agent can open next."""
     left_out: int
-    """Rules whose `paths` match none of the files."""
+    """How many rules are not shown, because their `paths` match none of the files."""
+
+    def rules_with_headings(self) -> Iterator[tuple[str, Entry]]:
+        """Each rule, with the heading to print above it. Most have none.
+
+        A condition stands alone. A rule that is listed by its title may need its section to make sense.
+        """
+        current_section = None
+        for position, entry in enumerate(self.rules):
+            heading = ""
+            if entry.applies_when == entry.title and entry.section != current_section:
+                current_section = entry.section
+                if entry.section or position > 0:
+                    heading = entry.section or _NO_SECTION
+            yield heading, entry
 
 
 def listings(
     library: Library, skills: Sequence[str], files: Sequence[str] = (), sections: Sequence[str] = ()
 ) -> list[Listing]:
-    """The named skills, then their required companions. With `sections`, those parts of nested indexes alone."""
-    named = [library.skill(name).name for name in skills] or list(library.catalog.skills)
-    active = [
-        library.catalog.skills[name]
-        for name in dict.fromkeys([*named, *RuleGraph(library.catalog).select((), named).skills])
-    ]
-    if not sections:
-        return [_listing(skill, skill.rules_at_top(), skill.parts, files) for skill in active]
-    parts = {part.codes: (skill, part) for skill in active for part in skill.all_parts()}
-    if unknown := [name for name in sections if name.upper() not in parts]:
-        raise failure(
-            "unknown-target", ARGUMENTS, f"there is no section `{unknown[0]}`", "Use the codes that `index` lists."
-        )
-    chosen = (parts[name] for name in dict.fromkeys(map(str.upper, sections)))
-    return [_listing(skill, [] if part.parts else skill.rules_in(part), part.parts, files) for skill, part in chosen]
+    """The index of the named skills and then of their required companions. Naming no skill means all of them.
 
-
-def _listing(skill: SkillRouting, rules: Sequence[Entry], parts: Sequence[IndexPart], files: Sequence[str]) -> Listing:
-    def may_apply(entry: Entry) -> bool:
-        return (
-            not files or not entry.paths or entry.required_on_completion or any(matches(entry.paths, f) for f in files)
-        )
-
-    kept = [entry for entry in rules if may_apply(entry)]
-    sections = [part for part in parts if any(map(may_apply, skill.rules_in(part)))]
-    hidden = sum(len(skill.rules_in(part)) for part in parts if part not in sections)
-    return Listing(skill, kept, sections, len(rules) - len(kept) + hidden)
+    `files` are paths from the project's root. With `sections`, only those parts of nested indexes are listed.
+    """
+    active = _active_skills(library, skills)
+    if sections:
+        return _section_listings(active, sections, files)
+    return [_listing(skill, skill.rules_at_top(), skill.parts, files) for skill in active]
 
 
 def index_text(found: Sequence[Listing], command: str = "rulefold ") -> str:
-    """`command` is what comes before the name of the next step: nothing, for an MCP tool."""
+    """The index as an agent reads it. `command` comes before the name of each next step; an MCP tool has none."""
     shown = {listing.skill.name: listing.skill for listing in found}
-    return render(__package__, "short_index", listings=found, shown=shown, command=command)
+    digests = [skill.digest for skill in shown.values()]
+    return render(__package__, "short_index", listings=found, shown=shown, digests=digests, command=command)
+
+
+def _active_skills(library: Library, names: Sequence[str]) -> list[SkillRouting]:
+    catalog = library.catalog
+    named = [library.skill(name).name for name in names] or list(catalog.skills)
+    with_companions = RuleGraph(catalog).select(skills=named).skills
+    return [catalog.skills[name] for name in dict.fromkeys([*named, *with_companions])]
+
+
+def _section_listings(skills: Sequence[SkillRouting], sections: Sequence[str], files: Sequence[str]) -> list[Listing]:
+    by_codes = {part.codes: (skill, part) for skill in skills for part in skill.all_parts()}
+    found: dict[str, Listing] = {}
+    for section in sections:
+        codes = section.upper()
+        if codes not in by_codes:
+            hint = "Use the codes that `index` lists."
+            raise failure("unknown-target", ARGUMENTS, f"there is no section `{section}`", hint)
+        skill, part = by_codes[codes]
+        own_rules = [] if part.parts else skill.rules_in(part)
+        found[codes] = _listing(skill, own_rules, part.parts, files)
+    return list(found.values())
+
+
+def _listing(skill: SkillRouting, rules: Sequence[Entry], parts: Sequence[IndexPart], files: Sequence[str]) -> Listing:
+    """Those of these rules and sections that may apply to the files."""
+    shown_rules = [entry for entry in rules if _may_apply(entry, files)]
+    left_out = len(rules) - len(shown_rules)
+    shown_parts = []
+    for part in parts:
+        inside = skill.rules_in(part)
+        if any(_may_apply(entry, files) for entry in inside):
+            shown_parts.append(part)
+        else:
+            left_out += len(inside)
+    return Listing(skill, shown_rules, shown_parts, left_out)
+
+
+def _may_apply(entry: Entry, files: Sequence[str]) -> bool:
+    if not files or not entry.paths or entry.required_on_completion:
+        return True
+    return any(matches(entry.paths, file) for file in files)

@@ -1,7 +1,7 @@
-"""A build as selection sees it: routing, pages, and the names that rules go by."""
+"""A build as selection sees it: its routing, its pages, and the names that its rules go by."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -14,89 +14,138 @@ from rulefold.model.catalog import Catalog, Entry, SkillRouting
 from rulefold.model.ref import RuleRef
 
 ARGUMENTS = Position("arguments")
-_CODES = re.compile(r"([A-Z]+)(\d{1,9})(?: *(?:-|–|\.\.) *(?:\1)?(\d{1,9}))?")
-_DIGEST_DIGITS = 8
+"""Where an error lies when it is in what the caller asked for, and in no file."""
+
+_CODE_OR_RANGE = re.compile(
+    r"""
+    (?P<letters>[A-Z]+) (?P<first>\d{1,9})      # R3
+    (?: [ ]* (?:-|–|\.\.) [ ]*                  # and, for a range, a dash or two dots
+        (?P=letters)? (?P<last>\d{1,9})         # before R9, or just 9
+    )?
+    """,
+    re.VERBOSE,
+)
+_INDEX_MARKS = "!*"  # they follow a code in the index, and agents copy them along
+_SHORTEST_DIGEST = 8  # digits
+_REBUILD = "Build or sync again."
 _RESCAN = "The rules have changed. Scan the index again, and use its codes and digest."
 
 
 class Library:
+    """The rules that can be selected, wherever they are kept: in memory, in a folder, or in a registry's reply."""
+
     def __init__(
         self, catalog: Catalog, read: Callable[[str], bytes | None], location: str = "", notice: str = ""
     ) -> None:
+        self.catalog = catalog
+        self._read = read
+        self.location = location
+        """How errors name the place that holds the pages."""
         self.notice = notice
-        self.catalog, self._read, self.location = catalog, read, location
+        """What the user should know of these rules, such as that they are an old copy."""
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Library | None":
-        """A build, or the skills that a sync installed."""
-        target = Target(folder)
+        """A build, or the skills that a sync installed. None when the folder holds neither."""
         files = sorted(folder.glob(f"*/{layout.ROUTING}"))
-        skills = [load_json(file.read_bytes(), SkillRouting, file.as_posix()) for file in files]
-        catalog = Catalog(skills)
+        if not files:
+            return None
+        target = Target(folder)
+        catalog = Catalog(load_json(file.read_bytes(), SkillRouting, file.as_posix()) for file in files)
         for entry in catalog:
-            if missing := {*entry.requires_selected, *entry.review_with} - catalog.rules.keys():
+            missing = [ref for ref in (*entry.requires_selected, *entry.review_with) if ref not in catalog.rules]
+            if missing:
                 message = f"`{entry.ref}` leads to `{min(missing)}`, which is not here"
-                raise failure("stale-build", target.at(entry.skill), message, "Build or sync again.")
-        return cls(catalog, target.read, folder.as_posix()) if skills else None
+                raise failure("stale-build", target.at(entry.skill), message, _REBUILD)
+        return cls(catalog, target.read, folder.as_posix())
 
     @classmethod
     def of_pages(cls, pages: Mapping[str, str], notice: str = "") -> "Library":
         """A build that a registry sent."""
-        routings = (path for path in pages if path.partition("/")[2] == layout.ROUTING)
-        catalog = Catalog(load_json(pages[path].encode(), SkillRouting, path) for path in routings)
-        return cls(catalog, lambda path: pages[path].encode() if path in pages else None, "registry", notice)
+
+        def read(path: str) -> bytes | None:
+            return pages[path].encode() if path in pages else None
+
+        routings = []
+        for path, text in pages.items():
+            _skill, _, path_in_skill = path.partition("/")
+            if path_in_skill == layout.ROUTING:
+                routings.append(load_json(text.encode(), SkillRouting, path))
+        return cls(Catalog(routings), read, "registry", notice)
 
     def page(self, path: str) -> str:
-        """A page's text, its continuations included."""
-        if (text := whole_page(path, self._read)) is not None:
-            return text
-        raise failure(
-            "stale-build", Position(f"{self.location}/{path}"), "this page is missing", "Build or sync again."
-        )
+        """A page's text. A long page that the build holds in parts comes whole."""
+        text = whole_page(path, self._read)
+        if text is None:
+            raise failure("stale-build", Position(f"{self.location}/{path}"), "this page is missing", _REBUILD)
+        return text
 
     def skill(self, name: str, at: Position = ARGUMENTS) -> SkillRouting:
+        """The skill that a user means by this name."""
         if found := self.catalog.skills.get(name.strip("/").lower()):
             return found
-        raise failure(
-            "unknown-skill", at, f"no skill with rules is named `{name}`{did_you_mean(name, self.catalog.skills)}"
-        )
+        closest = did_you_mean(name, self.catalog.skills)
+        raise failure("unknown-skill", at, f"no skill with rules is named `{name}`{closest}")
 
     def resolve(self, name: str, at: Position = ARGUMENTS, skill: str = "") -> list[Entry]:
         """The rules that a ref, an id, a code or a range of codes names. Within `skill`, an id comes first."""
         name = name.strip().removesuffix(".md")
         if entry := self.catalog.rules.get(RuleRef.written_in(skill, name)):
             return [entry]
-        if codes := _CODES.fullmatch(name.rstrip("!*").upper()):
-            first, last = (f"{codes[1]}{int(number)}" for number in (codes[2], codes[3] or codes[2]))
-            if first in self._by_code and last in self._by_code and int(codes[2]) <= int(codes[3] or codes[2]):
-                return [self._by_code[f"{codes[1]}{n}"] for n in range(int(codes[2]), int(codes[3] or codes[2]) + 1)]
-        found = [entry for entry in self._by_name.get(name.lower(), ()) if skill in ("", entry.skill)]
-        if len(found) == 1:
-            return found
-        if found:
+
+        codes = _CODE_OR_RANGE.fullmatch(name.rstrip(_INDEX_MARKS).upper())
+        in_range = self._in_range(codes) if codes else []
+        if in_range:
+            return in_range
+
+        found = self._by_lowercase_name.get(name.lower(), [])
+        if skill:
+            found = [entry for entry in found if entry.skill == skill]
+        if len(found) > 1:
             raise failure("unknown-target", at, f"`{name}` could be {' or '.join(entry.ref for entry in found)}")
-        known = (entry.id if skill else entry.ref for entry in self.catalog if skill in ("", entry.skill))
-        raise failure("unknown-target", at, f"there is no rule `{name}`{'' if codes else did_you_mean(name, known)}")
+        if not found:
+            closest = "" if codes else did_you_mean(name, self._names_in(skill))
+            raise failure("unknown-target", at, f"there is no rule `{name}`{closest}")
+        return list(found)
 
     def resolve_all(self, names: Iterable[str]) -> list[Entry]:
-        report, found = Report(), []
-        for name in _each(names):
+        """The rules for several names, each of which may be a list with commas. All unknown ones are reported."""
+        report = Report()
+        found = []
+        for name in _split_at_commas(names):
             with report.collecting():
                 found += self.resolve(name)
         report.raise_errors()
         return found
 
     def check_digests(self, digests: Iterable[str]) -> None:
-        for digest in _each(digests):
+        """Refuse a digest that is not current, since the codes that came with it may name other rules by now."""
+        for digest in _split_at_commas(digests):
             if not any(is_digest(digest, skill) for skill in self.catalog.skills.values()):
                 raise failure("stale-digest", ARGUMENTS, f"`{digest}` is the current digest of no skill", _RESCAN)
+
+    def _in_range(self, codes: re.Match[str]) -> list[Entry]:
+        """The rules from one code to another. There are none unless both ends exist, in rising order."""
+        letters = codes["letters"]
+        first = int(codes["first"])
+        last = int(codes["last"] or first)
+        if f"{letters}{first}" not in self._by_code or f"{letters}{last}" not in self._by_code:
+            return []
+        return [self._by_code[f"{letters}{number}"] for number in range(first, last + 1)]
+
+    def _names_in(self, skill: str) -> list[str]:
+        """The ids of one skill's rules or, without a skill, all refs."""
+        if skill:
+            return [entry.id for entry in self.catalog if entry.skill == skill]
+        return list(self.catalog.rules)
 
     @cached_property
     def _by_code(self) -> dict[str, Entry]:
         return {entry.code: entry for entry in self.catalog}
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Entry]]:
+    def _by_lowercase_name(self) -> dict[str, list[Entry]]:
+        """Each rule under its id and under its ref. Several skills may use the same id."""
         found: dict[str, list[Entry]] = {}
         for entry in self.catalog:
             found.setdefault(entry.id.lower(), []).append(entry)
@@ -105,10 +154,11 @@ class Library:
 
 
 def is_digest(written: str, skill: SkillRouting) -> bool:
-    """The whole digest, or its first digits."""
-    digits = re.split("[:=]", written.strip().lower())[-1]
-    return len(digits) >= _DIGEST_DIGITS and skill.digest.startswith(f"sha256:{digits}")
+    """Whether this is the skill's current digest or its first digits, with or without a label such as `sha256:`."""
+    *_labels, digits = re.split("[:=]", written.strip().lower())
+    return len(digits) >= _SHORTEST_DIGEST and skill.digest.startswith(f"sha256:{digits}")
 
 
-def _each(names: Iterable[str]) -> Iterator[str]:
-    return (name for written in names for name in map(str.strip, written.split(",")) if name)
+def _split_at_commas(arguments: Iterable[str]) -> list[str]:
+    items = [item.strip() for argument in arguments for item in argument.split(",")]
+    return [item for item in items if item]

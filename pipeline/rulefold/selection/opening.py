@@ -1,36 +1,71 @@
-"""Where a project's rules are read from."""
+"""Find the rules of the project whose root is the working folder."""
 
 from pathlib import Path
 from typing import Literal
 
 from rulefold.base.diagnostics import Position, failure
-from rulefold.base.settings import Settings
+from rulefold.base.settings import Registry, Settings
 from rulefold.files.outputs import as_last_built
 from rulefold.model.agents import AGENTS
 from rulefold.project.stamps import Stamp
 from rulefold.selection.library import Library
 
 Origin = Literal["sources", "build", "any"]
+"""Where the user asked for the rules to be read from."""
 
 
 def open_library(settings: Settings, origin: Origin = "any") -> Library:
-    """The first of: the registry, the sources (since a build may be stale), the build, the installed skills."""
-    if origin == "any" and (registry := settings.registry).url:
-        from rulefold.project.registry.current import current_rules
+    """The rules from the first place that has any: the registry, the sources, the build, the installed skills.
 
-        rules, notice = current_rules(registry.url, registry.workspace, registry.timeout)
-        if rules:
-            return Library.of_pages(rules["pages"], notice)
+    The sources come before the build, since a build may be stale.
+    """
+    if origin == "any" and settings.registry.url:
+        published = _from_registry(settings.registry)
+        if published:
+            return published
+
     if origin == "sources" or (origin == "any" and Path(settings.skills).is_dir()):
-        settings = as_last_built(settings)
-        if not Stamp(settings).read():
-            from rulefold.project.builds import compile_project
+        compiled = _from_sources(settings)
+        if compiled:
+            return compiled
 
-            if (build := compile_project(settings)).catalog.rules:  # a project may keep other skills there
-                return Library(build.catalog, build.files.get, settings.out)
-    installed = dict.fromkeys(agent.skill_folders[0] for agent in AGENTS.values() if origin == "any")
-    folders = [Path(settings.out), *(base / folder for base in (Path(), *Path.cwd().parents) for folder in installed)]
-    if library := next(filter(None, map(Library.in_folder, folders)), None):
-        return library
+    folders = [Path(settings.out)]
+    if origin == "any":
+        folders += _folders_of_installed_skills()
+    for folder in folders:
+        if library := Library.in_folder(folder):
+            return library
+
     hint = "Name the sources with --skills, or a build with --out."
     raise failure("no-sources", Position(settings.skills), "no sources, build or installed skills were found", hint)
+
+
+def _from_registry(registry: Registry) -> Library | None:
+    from rulefold.project.registry.current import current_rules
+
+    rules, notice = current_rules(registry.url, registry.workspace, registry.timeout)
+    return Library.of_pages(rules["pages"], notice) if rules else None
+
+
+def _from_sources(settings: Settings) -> Library | None:
+    """The sources, compiled in memory.
+
+    None when the build is current, since that is quicker to read. None too when the sources hold no rules, since a
+    project may keep other skills there.
+    """
+    settings = as_last_built(settings)
+    if Stamp(settings).read():
+        return None
+
+    from rulefold.project.builds import compile_project
+
+    build = compile_project(settings)
+    if not build.catalog.rules:
+        return None
+    return Library(build.catalog, build.files.get, settings.out)
+
+
+def _folders_of_installed_skills() -> list[Path]:
+    """Where a sync installs skills for each agent: in this project, and then in each folder above it."""
+    installed = dict.fromkeys(agent.skill_folders[0] for agent in AGENTS.values())
+    return [base / folder for base in (Path(), *Path.cwd().parents) for folder in installed]

@@ -1,94 +1,99 @@
 """Selected rules, and all that they require, in one read."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from rulefold.base.diagnostics import failure
-from rulefold.base.settings import Tokenizer
 from rulefold.base.text import slug
-from rulefold.base.tokens import count_tokens
 from rulefold.compiler.render.rule_page import authors_text
 from rulefold.markdown.templates import render
 from rulefold.model import layout
-from rulefold.model.catalog import Entry
+from rulefold.model.catalog import Catalog, Entry
 from rulefold.model.closure import closure
 from rulefold.model.graph import RuleGraph, Selection
-from rulefold.selection.library import ARGUMENTS, Library
+from rulefold.selection.library import Library
+
+_LONGEST_SLUG = 200  # characters: enough that no real title is cut short
 
 
 @dataclass(frozen=True)
 class Packed:
+    """One rule of a pack."""
+
     entry: Entry
     why: str
     path: str
+    """Of its page in the build."""
     text: str | None
-    """None when the budget leaves room for a pointer only."""
+    """What its author wrote. None when the budget leaves room for a pointer only."""
 
     @property
     def name(self) -> str:
-        """The ref, and the title unless the id already spells it."""
-        is_spelled = f"-{self.entry.id}".endswith(f"-{slug(self.entry.title, 200)}")
-        return self.entry.ref if is_spelled else f"{self.entry.ref} {self.entry.title}"
+        """The ref, and the title unless the id already ends with the title's words."""
+        title_as_id = slug(self.entry.title, _LONGEST_SLUG)
+        if self.entry.id == title_as_id or self.entry.id.endswith(f"-{title_as_id}"):
+            return self.entry.ref
+        return f"{self.entry.ref} {self.entry.title}"
 
 
 @dataclass(frozen=True)
 class Pack:
+    """All that an agent needs once it has chosen from the index."""
+
     selection: Selection
     rules: list[Packed]
     review: list[Entry]
+    """Unselected rules that the agent should judge again."""
     unscanned: list[str]
     """Skills that only a required rule brought in, whose index the agent has yet to scan."""
 
     def text(self, command: str = "rulefold ") -> str:
-        return render(__package__, "pack", pack=self, active=self.selection.skills, command=command)
+        """The pack as an agent reads it. `command` comes before the name of a next step; an MCP tool has none."""
+        active = self.selection.skills
+        return render(
+            __package__,
+            "pack",
+            whole_rules=[rule for rule in self.rules if rule.text is not None],
+            pointers=[rule for rule in self.rules if rule.text is None],
+            review_in_active=[entry for entry in self.review if entry.skill in active],
+            review_elsewhere=[entry for entry in self.review if entry.skill not in active],
+            unscanned=self.unscanned,
+            command=command,
+        )
 
 
 def pack(library: Library, names: Sequence[str], skills: Sequence[str] = (), full: bool = False) -> Pack:
-    catalog, graph = library.catalog, RuleGraph(library.catalog)
+    """The named rules with all that they bring in. `skills` are active even if none of their rules is named.
+
+    With `full`, every rule comes with its examples.
+    """
+    catalog = library.catalog
+    graph = RuleGraph(catalog)
     asked = library.resolve_all(names)
-    named = {*(library.skill(name).name for name in skills), *(entry.skill for entry in asked)}
-    selection = graph.select((entry.ref for entry in asked), named)
+    named_skills = {library.skill(name).name for name in skills} | {entry.skill for entry in asked}
+    selection = graph.select((entry.ref for entry in asked), named_skills)
 
-    def packed(entry: Entry) -> Packed:
-        why = graph.reason(selection.causes.get(entry.ref))
-        path = entry.page(layout.RULES if full else None)
-        return Packed(entry, why, path, authors_text(library.page(path), entry))
+    rules = []
+    for ref in selection.rules:
+        entry = catalog.rules[ref]
+        why = graph.reason(selection.causes.get(ref))
+        path = entry.page(layout.RULES) if full else entry.page()
+        rules.append(Packed(entry, why, path, authors_text(library.page(path), entry)))
 
-    required = {
-        name: [c.skill for c in skill.companions if c.mode == "required"] for name, skill in catalog.skills.items()
-    }
-    scanned = closure(named, lambda name: required.get(name, ()))
+    scanned = _listed_by_index(catalog, named_skills)
     return Pack(
         selection,
-        [packed(catalog.rules[ref]) for ref in selection.rules],
-        [catalog.rules[ref] for ref in selection.review],
-        [name for name in selection.skills if name not in scanned],
+        rules,
+        review=[catalog.rules[ref] for ref in selection.review],
+        unscanned=[name for name in selection.skills if name not in scanned],
     )
 
 
-def within(whole: Pack, budget: int, tokenizer: Tokenizer) -> Pack:
-    """Whole rules, those of highest impact first, while they fit; pointers to the rest."""
+def _listed_by_index(catalog: Catalog, skills: Collection[str]) -> Collection[str]:
+    """The skills that the agent has seen in the index of these: they, and their required companions."""
 
-    def keeping(kept: Sequence[Packed]) -> Pack:
-        refs = {rule.entry.ref for rule in kept}
-        return replace(whole, rules=[r if r.entry.ref in refs else replace(r, text=None) for r in whole.rules])
+    def required_companions(name: str) -> list[str]:
+        if name not in catalog.skills:
+            return []
+        return [companion.skill for companion in catalog.skills[name].companions if companion.mode == "required"]
 
-    def cost(kept: Sequence[Packed]) -> int:
-        return count_tokens([keeping(kept).text()], tokenizer)[0]
-
-    if cost(whole.rules) <= budget:
-        return whole
-    if (room := budget - cost([])) < 0:
-        message = f"even pointers to these {len(whole.rules)} rules cost {budget - room:,} tokens"
-        raise failure("over-budget", ARGUMENTS, message, "Raise --budget.")
-    ranked = sorted(whole.rules, key=lambda rule: rule.entry.impact.rank)
-    kept = []
-    for rule, tokens in zip(
-        ranked, count_tokens([f"{r.entry.title} {r.text}" for r in ranked], tokenizer), strict=True
-    ):
-        if tokens <= room:
-            kept.append(rule)
-            room -= tokens
-    while cost(kept) > budget:  # the sum of the parts is near the whole, not equal to it
-        kept.pop()
-    return keeping(kept)
+    return closure(skills, required_companions)

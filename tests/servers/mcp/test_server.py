@@ -21,9 +21,29 @@ def test_every_tool(project):
         ("pack", {"refs": ["W1"], "digest": "0" * 12}, True, "stale-digest"),
         ("pack", {"refs": 1}, True, "Expected `array`"),
     ]
-    tools, results = call_tools(*(call[:2] for call in expected))
-    for (_, _, is_error, part), result in zip(expected, results, strict=True):
-        assert (result[0], part in result[1]) == (is_error, True), result
+    tools, results = call_tools(*((name, arguments) for name, arguments, _fails, _part in expected))
+    for (_name, _arguments, fails, part), (is_error, text) in zip(expected, results, strict=True):
+        assert is_error == fails, text
+        assert part in text
     assert len(tools) == 6
     assert sum(count_tokens(list(tools.values()))) < 600
     assert project.json("stats")["rules"][0]["counts"] == {"shown": 0, "opened": 1, "selected": 1, "triggered": 0}
+
+
+def test_a_server_that_is_started_in_a_subfolder(project, monkeypatch):
+    project.rule("web/only-a", appliesWhen="Changing package a.", paths="pkg/a/**")
+    project.write("pkg/a/old.py", "")
+    monkeypatch.chdir("pkg/a")
+    files = ["new.py", "pkg/a/new.py", str(project.root / "pkg/a/new.py"), "../b/new.py"]
+    _tools, results = call_tools(*(("index", {"files": [file]}) for file in files), ("pack", {"refs": ["W1"]}))
+    *indexes, _pack = results
+    assert ["W1 Changing package a." in text for _is_error, text in indexes] == [True, True, True, False]
+    assert project.json("stats")["rules"][0]["counts"]["selected"] == 1
+
+
+def test_only_a_pack_that_clients_would_cut_ends_in_pointers(project):
+    project.rule("web/dense", "1 2 3 4 5 6 7 8 9 " * 600)  # over 8,000 tokens in few bytes
+    project.rule("web/long", "Give items keys. " * 2_000)
+    _tools, [(_, alone), (_, both)] = call_tools(("pack", {"refs": ["W1"]}), ("pack", {"refs": ["W1", "W2"]}))
+    assert "Over the budget" not in alone
+    assert "Over the budget" in both

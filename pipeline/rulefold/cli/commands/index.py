@@ -1,3 +1,5 @@
+"""`rulefold index`: list each rule's code and condition."""
+
 from typing import TYPE_CHECKING
 
 import click
@@ -32,17 +34,13 @@ def command(
     from rulefold.selection.index import index_text, listings
 
     found = listings(library, names, files, sections)
+    rules = [entry for listing in found for entry in listing.rules]
+    parts = [part for listing in found for part in listing.sections]
     finish(
         output,
         text=index_text(found).rstrip(),
         skills={listing.skill.name: {"digest": listing.skill.digest} for listing in found},
-        rules=[
-            {"ref": e.ref, "code": e.code, "appliesWhen": e.applies_when} for listing in found for e in listing.rules
-        ],
-        sections=[
-            {"codes": part.codes, "title": part.title, "appliesWhen": part.condition}
-            for listing in found
-            for part in listing.sections
-        ],
+        rules=[{"ref": entry.ref, "code": entry.code, "appliesWhen": entry.applies_when} for entry in rules],
+        sections=[{"codes": part.codes, "title": part.title, "appliesWhen": part.condition} for part in parts],
         leftOut=sum(listing.left_out for listing in found),
     )

@@ -1,3 +1,5 @@
+"""`rulefold pack`: print the selected rules."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,26 +40,28 @@ def command(
 
     A REF is skill/rule-id, a code such as R12, or a range such as R3-R5.
     """
-    from rulefold.base.formats import dump_json
-    from rulefold.files.writer import write_files
-    from rulefold.selection.pack import pack, within
-    from rulefold.selection.receipts import draft, read_receipt
+    from rulefold.selection.budget import PackBudget
+    from rulefold.selection.run import PackRequest, run_pack
 
     if not refs and not names:
         raise click.UsageError("Name at least one rule, or a skill with --skill.")
-    library.check_digests(digests)
-    packed = pack(library, refs, names, full)
-    packed = packed if budget is None else within(packed, budget, settings.tokenizer)
-    if receipt:
-        earlier = read_receipt(receipt).receipt if receipt.exists() else None  # refuses a file that is no receipt
-        write_files(receipt.parent, {receipt.name: dump_json(draft(library, packed.selection, reason, earlier))})
+    request = PackRequest(
+        refs,
+        skills=names,
+        digests=digests,
+        full=full,
+        budget=None if budget is None else PackBudget(budget, settings.tokenizer),
+        receipt=receipt,
+        reason=reason,
+    )
+    packed = run_pack(library, request)
     finish(
         output,
         text=packed.text().rstrip(),
         skills={name: {"digest": library.catalog.skills[name].digest} for name in packed.selection.skills},
         rules=[
-            {"ref": r.entry.ref, "code": r.entry.code, "why": r.why, "path": r.path, "text": r.text}
-            for r in packed.rules
+            {"ref": rule.entry.ref, "code": rule.entry.code, "why": rule.why, "path": rule.path, "text": rule.text}
+            for rule in packed.rules
         ],
         review=[{"ref": entry.ref, "code": entry.code, "appliesWhen": entry.applies_when} for entry in packed.review],
     )

@@ -1,3 +1,5 @@
+"""`rulefold suggest`: rank rules for a task."""
+
 import sys
 from typing import TYPE_CHECKING
 
@@ -28,7 +30,8 @@ def command(
 
     if not text and not files:
         raise click.UsageError("Give the task's text, `-` or --file.")
-    text = sys.stdin.buffer.read(limits.FILE_BYTES).decode(errors="replace") if text == "-" else text
+    if text == "-":
+        text = sys.stdin.buffer.read(limits.FILE_BYTES).decode(errors="replace")
     found = suggest(library, text, names, files, limit)
-    lines = [f"{item.code} {item.ref} ({item.why}): {item.applies_when}" for item in found]
+    lines = [f"{rule.code} {rule.ref} ({rule.why}): {rule.applies_when}" for rule in found]
     finish(output, text="\n".join([*lines, NOTICE]), rules=found, notice=NOTICE)

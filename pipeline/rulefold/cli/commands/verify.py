@@ -1,3 +1,5 @@
+"""`rulefold verify`: check a task's receipt."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,8 +24,12 @@ def command(
     library: "Library", settings: Settings, receipt: Path, selection_only: bool, against: Path | None, output: str
 ) -> None:
     """The completion gate: fail unless a receipt is complete, current and passed."""
-    from rulefold.selection.receipts import read_receipt
-    from rulefold.selection.verify import verify
+    from rulefold.selection.run import verify_file
 
-    problems = verify(library, read_receipt(receipt), selection_only, read_receipt(against) if against else None)
-    finish(output, problems, "" if problems else f"{receipt} holds{' as a selection' * selection_only}.")
+    problems = verify_file(library, receipt, selection_only, against)
+    if problems:
+        finish(output, problems)
+    elif selection_only:
+        finish(output, text=f"{receipt} holds as a selection.")
+    else:
+        finish(output, text=f"{receipt} holds.")

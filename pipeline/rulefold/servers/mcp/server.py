@@ -1,4 +1,4 @@
-"""The tools over standard input and output."""
+"""Serve the tools to one client, over standard input and output."""
 
 from typing import Any
 
@@ -9,11 +9,16 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from rulefold.base.diagnostics import RulefoldError
-from rulefold.servers.mcp.tools import Session, schema_of, tools_for
+from rulefold.servers.mcp.registry_tools import registry_tools
+from rulefold.servers.mcp.rule_tools import RULE_TOOLS
+from rulefold.servers.mcp.session import Session
+from rulefold.servers.mcp.tool import schema_of
 
 
 def serve(session: Session) -> None:
-    tools = {tool.name: tool for tool in tools_for(session)}
+    """Answer the client's calls until it closes the connection."""
+    tools = {tool.name: tool for tool in (*RULE_TOOLS, *registry_tools(session))}
+    one_at_a_time = anyio.CapacityLimiter(1)  # the stemmer is not safe between threads
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         listed = [
@@ -27,16 +32,16 @@ def serve(session: Session) -> None:
             return _result(f"There is no tool `{params.name}`.", is_error=True)
         try:
             call = msgspec.convert(params.arguments or {}, tools[params.name])
-            return _result(await anyio.to_thread.run_sync(call.run, session, limiter=one_at_a_time))
+            text = await anyio.to_thread.run_sync(call.run, session, limiter=one_at_a_time)
         except (RulefoldError, msgspec.ValidationError, OSError) as error:
             return _result(str(error), is_error=True)
+        return _result(text)
 
     async def run() -> None:
         server = Server("rulefold", on_list_tools=list_tools, on_call_tool=call_tool)
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
-    one_at_a_time = anyio.CapacityLimiter(1)  # the stemmer is not safe between threads
     anyio.run(run)
 
 
