@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from rulefold.base.diagnostics import Diagnostic, Position, Report, failure
-from rulefold.base.settings import Settings, load_settings
+from rulefold.base.settings import Settings
 from rulefold.base.text import as_text, canonical, plural
 from rulefold.files import outputs
 from rulefold.files.writer import Change, Target
 from rulefold.project.builds import compile_stamped, outcome_of
+from rulefold.project.root import Workplace
 from rulefold.project.stamps import Stamp
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def _problems(build: "Build", settings: Settings) -> tuple[Diagnostic, ...]:
 
 def _repair_command(settings: Settings, force: bool) -> str:
     """The `build` command for these settings, with a flag for each one that rulefold.toml does not give."""
-    usual = load_settings()
+    usual = Workplace.here().settings_from_working_folder()
     words = ["rulefold", "build"]
     if settings.skills != usual.skills:
         words += ["--skills", settings.skills]
