@@ -20,8 +20,9 @@ from rulefold.cli.output import table
 from rulefold.project.builds import compile_project
 from rulefold.reports.scenarios import Scenario, parse_scenarios, scenario_files
 from rulefold.selection import glossary
+from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.library import Library
-from rulefold.selection.suggest import DEFAULT_LIMIT, suggest
+from rulefold.selection.suggest import suggest
 
 LIMITS = (DEFAULT_LIMIT, 20)
 

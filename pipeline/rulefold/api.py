@@ -18,11 +18,12 @@ from rulefold.files.outputs import as_last_built
 from rulefold.project.builds import build_project, compile_project
 from rulefold.project.checks import check_project
 from rulefold.project.root import Workplace
-from rulefold.reports.audit.trees import Tree, audit_trees
+from rulefold.reports.audit.trees import SINGLE_FILE, Tree, audit_trees
+from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import Library
 from rulefold.selection.run import PackRequest, run_pack, verify_mapping
-from rulefold.selection.suggest import DEFAULT_LIMIT, suggest
+from rulefold.selection.suggest import suggest
 
 __all__ = ["Diagnostic", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
 
@@ -42,7 +43,7 @@ def check_generated(skills: Folder = None, out: Folder = None) -> tuple[Diagnost
     """Each way in which the output differs from what the sources give."""
     workplace = Workplace.here()
     with _errors_named_from_root(workplace):
-        checked = check_project(_settings(workplace, skills, out))
+        checked = check_project(_settings(workplace, skills, out), workplace)
     return _named_from_root(workplace, checked.problems)
 
 
@@ -51,7 +52,7 @@ def audit_text(old: str, new: str) -> tuple[Diagnostic, ...]:
     workplace = Workplace.here()
     with _errors_named_from_root(workplace):
         settings = _settings(workplace)
-    findings = audit_trees(Tree("old", {"": old.encode()}), Tree("new", {"": new.encode()}), settings)
+    findings = audit_trees(Tree("old", {SINGLE_FILE: old.encode()}), Tree("new", {SINGLE_FILE: new.encode()}), settings)
     return tuple(finding.diagnostic() for finding in findings)
 
 
@@ -83,8 +84,7 @@ class Rules:
         """What `rulefold index` prints. With `files`, rules whose `paths` match none of them are left out."""
         # The caller may have moved to another folder, or out of the project, since the rules were compiled.
         workplace = Workplace(Path.cwd(), self._root).in_project(self._root)
-        from_root = [workplace.project_file(file) for file in files if file]
-        return index_text(listings(self._library, skills, from_root, sections))
+        return index_text(listings(self._library, skills, workplace.project_files(files), sections))
 
     def pack(self, *refs: str, full: bool = False) -> str:
         """What `rulefold pack` prints: these rules, and all that they require."""
@@ -101,7 +101,7 @@ class Rules:
 
 def _settings(workplace: Workplace, skills: Folder = None, out: Folder = None) -> Settings:
     """The project's settings, with the caller's folders laid over them."""
-    settings = workplace.settings_from_working_folder()
+    settings = workplace.settings()
     if skills is not None:
         settings = replace(settings, skills=os.fspath(skills))
     if out is not None:

@@ -3,7 +3,7 @@ from receipts import check_scenarios
 from score_suggest import load, mean_recall
 
 from rulefold.model.ref import RuleRef
-from rulefold.selection.suggest import DEFAULT_LIMIT
+from rulefold.selection.defaults import DEFAULT_LIMIT
 
 pytestmark = pytest.mark.corpus
 

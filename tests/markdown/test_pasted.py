@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 
 RULE = "skills/io/rules/close.md"
@@ -29,6 +31,9 @@ def test_every_kind_of_file_is_checked(project, path, text, warning):
         (f"````\n{FILE}\n```py\nf()\n```\n````\n", ("fenced-file", 1)),
         ("```md\n# Close it\n\n```\nf()\n```\n```\n", ("fenced-file", 1)),
         (f"Sure! Here is the rule:\n\n```markdown\n{FILE}```\n\nAnything else?", ("fenced-file", 3)),
+        (FILE.removeprefix("---\n"), ("misplaced-frontmatter", 1)),
+        (textwrap.indent(FILE, "  "), ("misplaced-frontmatter", 1)),
+        ('+++\npaths = ["db/**"]\n+++\n\nText.', ("odd-character", 1)),
         (FILE.replace("---", "—"), ("odd-character", 1)),
         (FILE.replace(": ", "："), ("odd-character", 1)),
     ],

@@ -1,3 +1,4 @@
+import hashlib
 import json
 
 import pytest
@@ -23,14 +24,22 @@ def test_nothing_is_lost_on_the_way_through_format_1(table):
     assert in_current_format(in_format_1(table)) == table
 
 
-def test_a_table_of_format_1_stays_until_the_rules_change(project, table):
-    project.write(FILE, in_format_1(table))
+def test_a_table_of_format_1_keeps_its_format_for_teammates_on_the_older_release(project, table):
+    digest = hashlib.sha256(project.write(FILE, in_format_1(table)).read_bytes()).hexdigest()
+    record = json.loads(project.read(".rulefold/sync.json"))
+    record["files"][FILE] = [digest]
+    project.write(".rulefold/sync.json", record)
     project.run("sync")
     assert json.loads(project.read(FILE))["format"] == 1
 
     project.rule("team/sql", "SQL-BODY", paths="db/*.sql")
     project.run("sync", "--check", status=1)
     project.run("sync")
+    assert json.loads(project.read(FILE))["format"] == 1
+    assert "SQL-BODY" in str(project.hook("PreToolUse", tool_name="Write", tool_input={"file_path": "db/a.sql"}))
+
+    project.run("sync", "--no-hooks")
+    project.run("sync", "--hooks")
     assert json.loads(project.read(FILE))["format"] == 2
 
 

@@ -127,3 +127,69 @@ def test_the_home_folder_is_never_taken_for_the_project(shop, monkeypatch):
 def test_faulty_settings_are_reported_from_a_subfolder(shop):
     shop.write("rulefold.toml", "\nskils = 1\n")
     assert in_folder(shop, "pkg/a", "build", status=1).startswith("rulefold.toml:2: bad-value")
+
+
+@pytest.mark.parametrize("decoy", ["skills/combat/rules/hit.ts", "skills/AGENTS.md", "skills/combat/metadata.json"])
+def test_code_that_is_laid_out_like_skills_marks_nothing(shop, decoy):
+    shop.write(f"pkg/{decoy}", "{}")
+    assert in_folder(shop, "pkg", "index") == shop.run("index").output
+
+
+def test_settings_win_over_a_package_that_ships_skills_until_it_has_its_own_build(shop):
+    shop.write("pkg/skills/own/rules/a.md", "# Own\n\nDo it.\n")
+    in_folder(shop, "pkg", "build")
+    shop.write("rulefold.toml", "")
+    assert "# own" in in_folder(shop, "pkg/a", "index")
+    shutil.rmtree(shop.root / "pkg/build")
+    assert in_folder(shop, "pkg/a", "index") == shop.run("index").output
+
+
+def test_a_loose_handbook_marks_the_root_from_below(project):
+    project.write("skills/own/guide.md", "# Own\n\nDo it.\n")
+    in_folder(project, "src", "build")
+    assert (project.root / "build/own/SKILL.md").is_file()
+
+
+def test_a_clone_named_skills_does_not_make_its_parent_a_project(shop):
+    git("init", "skills")
+    assert "no-sources" in in_folder(shop, "pkg", "sync", status=1)
+
+
+def test_a_first_sync_from_a_subfolder_says_where_it_went(shop):
+    assert f"The project is {shop.root}." in in_folder(shop, "pkg/a", "sync")
+    assert "The project is" not in in_folder(shop, "pkg/a", "sync")
+
+
+@pytest.mark.parametrize("typed", ["top.sql", "db/new.sql"])
+def test_a_new_file_that_could_be_the_roots_keeps_the_rules_of_the_working_folder(shop, typed):
+    shop.write("top.sql", "")
+    shop.write("db/old.sql", "")
+    shop.rule("web/sql", appliesWhen="Writing a query.", paths="pkg/a/**")
+    assert "Writing a query." in in_folder(shop, "pkg/a", "index", "--file", typed)
+    assert "Writing a query." not in in_folder(shop, "pkg/a", "index", "--file", "db/old.sql")
+
+
+def test_a_file_may_be_named_through_a_symlink_to_the_project(shop, tmp_path):
+    (tmp_path / "link").symlink_to(shop.root)
+    assert "Writing a query." in shop.run("index", "--file", tmp_path / "link/pkg/a/new.sql").output
+
+
+@pytest.mark.parametrize("command", ["check-generated", "measure"])
+def test_the_repair_command_works_where_the_user_stands(shop, command):
+    assert "`rulefold build --out layers`" in in_folder(shop, "pkg", command, "--out", "layers", status=1)
+
+
+def test_sources_from_elsewhere_are_installed_where_the_user_stands(shop, tmp_path):
+    shutil.copytree(shop.root / "skills", tmp_path / "elsewhere")
+    in_folder(shop, "pkg/a", "sync", "--agent", "codex", "--skills", tmp_path / "elsewhere")
+    assert (shop.root / "pkg/a/AGENTS.md").is_file()
+    assert not (shop.root / "AGENTS.md").exists()
+
+
+def test_a_submodule_without_rules_belongs_to_the_project_around_it(shop):
+    shop.write("rulefold.toml", "")
+    shop.write("pkg/.git", "gitdir: ../.git/modules/pkg\n")
+    assert (
+        in_folder(shop, "pkg/a", "index", "--file", "query.sql")
+        == shop.run("index", "--file", "pkg/a/query.sql").output
+    )

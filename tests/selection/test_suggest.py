@@ -2,7 +2,7 @@ import pytest
 from helpers import REPOSITORY
 from score_suggest import load, mean_recall, translated, without_glossary
 
-from rulefold.selection.suggest import DEFAULT_LIMIT
+from rulefold.selection.defaults import DEFAULT_LIMIT
 
 
 def test_suggest_in_three_languages_and_from_files_or_a_diff(web):

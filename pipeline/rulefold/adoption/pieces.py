@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rulefold.adoption.originals import Original
-from rulefold.compiler.split.shape import outer_headings
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.embedding import whole
 from rulefold.markdown.titles import heading_title
+from rulefold.model.agents import AGENTS
 from rulefold.model.document import Block, Document
 
 _OPENING_CHARS = 1_000  # a longer text under the title is a topic of its own
 _TOPIC_CHARS = 4_000  # a longer topic is cut again at its subheadings
-_EXTENSION = re.compile(r"(?i)(?:\.instructions)?\.(?:md|mdc|txt)$")
+_SUFFIXES = (".md", ".txt", *(agent.rule_format.suffix for agent in AGENTS.values() if agent.rule_format))
+_EXTENSION = re.compile(f"(?i)(?:{'|'.join(map(re.escape, _SUFFIXES))})$")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class OriginalPiece:
 
 def pieces_of(original: Original) -> Iterator[OriginalPiece]:
     document = parse_document(original.body, original.path, original.at)
-    headings = outer_headings(document)
+    headings = document.outer_headings()
     heading_at = {heading.start: heading for heading in headings}
     opening_line = _opening_line(document)
     starts = {opening_line}

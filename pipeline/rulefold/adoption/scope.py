@@ -19,7 +19,7 @@ _MATCHES_NOTHING = "__never__"  # a made-up glob, by which authors keep a rule f
 
 
 class MeantScope(NamedTuple):
-    """A rule that is not always on, and has no globs, is read on request."""
+    """When a rule should apply: always, for its globs or, with neither, on request."""
 
     is_always_on: bool
     globs: tuple[str, ...]

@@ -1,4 +1,7 @@
-"""The optional `rulefold.toml`. Flags win over it."""
+"""The optional `rulefold.toml`. Flags win over it.
+
+The tables are described in comments, since a docstring becomes part of the published schema.
+"""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -29,6 +32,7 @@ class Examples(SettingsTable, frozen=True):
     short_code_lines: NonNegative = 10
 
 
+# The gates of `measure`, and what its computed figures assume.
 class Measure(SettingsTable, frozen=True):
     dir: str = "measurements"
     audit_skill: str | None = None
@@ -44,12 +48,14 @@ class Measure(SettingsTable, frozen=True):
     cache_read_price: Price = 0.3
 
 
+# The file of accepted changes, and more words for the audit.
 class Audit(SettingsTable, frozen=True):
     accepted: str = "audit-accepted.toml"
     cues: dict[str, tuple[str, ...]] = {}
     """Words that add to the built-in ones, by kind of cue."""
 
 
+# Each check's level, and the budgets.
 class Lint(SettingsTable, frozen=True):
     levels: dict[str, LintLevel] = {}
     condition_chars: NonNegative = 160
@@ -57,6 +63,7 @@ class Lint(SettingsTable, frozen=True):
     contract_tokens: NonNegative = 1_500
 
 
+# Which agents `sync` serves, and its budgets.
 class Sync(SettingsTable, frozen=True):
     agents: tuple[str, ...] = ()
     always_tokens: NonNegative = 8_000
@@ -68,6 +75,7 @@ class Sync(SettingsTable, frozen=True):
     """How hooks and MCP clients start rulefold. By default `rulefold` or, if that is not on the PATH, its full path."""
 
 
+# What the hook denies, asks for and logs.
 class Hooks(SettingsTable, frozen=True):
     deny_first_write: Impact | bool = Impact.CRITICAL
     stop_gate: bool = False
@@ -75,6 +83,7 @@ class Hooks(SettingsTable, frozen=True):
     log: bool = True
 
 
+# Where the team's registry is.
 class Registry(SettingsTable, frozen=True):
     """The token is never a setting: it comes from RULEFOLD_TOKEN."""
 
@@ -84,6 +93,7 @@ class Registry(SettingsTable, frozen=True):
     """How many seconds a hook waits before it uses its local copy."""
 
 
+# The whole of rulefold.toml. Folders are relative to the project's root.
 class Settings(SettingsTable, frozen=True):
     skills: str = "skills"
     out: str = "build"

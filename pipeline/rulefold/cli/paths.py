@@ -38,7 +38,7 @@ def _root_by_default(_context: click.Context, _option: click.Parameter, named: P
 
 
 def _project_files(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> list[str]:
-    return [workplace().project_file(file) for file in typed if file]
+    return workplace().project_files(typed)
 
 
 project_option = click.option(

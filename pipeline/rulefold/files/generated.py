@@ -1,9 +1,9 @@
-"""A folder of generated files that has no manifest, such as the site."""
+"""Generated files that have no manifest: a site, or a report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from rulefold.base.diagnostics import Report
+from rulefold.base.diagnostics import Report, failure
 from rulefold.base.formats import dump_json, load_json
 from rulefold.files.ownership import Hashes, OwnedFiles, apply_on_record
 from rulefold.files.writer import Change, Target
@@ -33,3 +33,17 @@ def replace_generated(root: Path, files: Mapping[str, bytes]) -> None:
         report.raise_errors()
 
         apply_on_record(target, changes, Change(_RECORD, record, dump_json(new.hashes)), dump_json(both.hashes))
+
+
+def replace_marked(root: Path, files: Mapping[str, bytes], marks: Sequence[bytes]) -> None:
+    """Write files that say in their own text who wrote them, and so need no record. One without a mark stays."""
+    target = Target(root)
+    with target.locked():
+        changes = [Change(path, target.read(path), content) for path, content in files.items()]
+        for change in changes:
+            if change.before and not any(mark in change.before for mark in marks):
+                message = "this file is in the way, and rulefold did not write it"
+                raise failure(
+                    "not-ours", target.at(change.path), message, "Move it, or choose another folder with --to."
+                )
+        target.apply([change for change in changes if change.before != change.after])

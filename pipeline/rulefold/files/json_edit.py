@@ -84,9 +84,11 @@ class JsonText:
             chain.append(equal[-1])
         if chain[-1].value != value:
             return
-        while len(chain) - 2 > kept_depth and len(chain[-2].children) == 1:
-            chain.pop()
-        self._remove_child(chain[-2], chain[-1])
+        # `chain[depth]` is the value that so many keys lead to.
+        parent_depth = len(chain) - 2
+        while parent_depth > kept_depth and len(chain[parent_depth].children) == 1:
+            parent_depth -= 1
+        self._remove_child(chain[parent_depth], chain[parent_depth + 1])
 
     def _remove_child(self, parent: _JsonNode, child: _JsonNode) -> None:
         """Take out a member with one comma and its white space. A comment before it stays."""

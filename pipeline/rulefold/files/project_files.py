@@ -109,7 +109,7 @@ class ProjectFiles:
 
     @cached_property
     def _real_root(self) -> str:
-        """It ends with a separator."""
+        """The root with symlinks followed, ending with a separator."""
         return os.path.join(os.path.realpath(self.root), "")
 
     def _pending_under(self, real_folder: str) -> list[str]:

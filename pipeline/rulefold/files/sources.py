@@ -83,9 +83,18 @@ def group_skills(files: Mapping[str, bytes], name: str, location: str) -> list[S
 
 
 def evidently_holds_skills(folder: Path) -> bool:
-    """Whether a folder is laid out as a skill, or has such a subfolder. No file is opened."""
-    candidates = [folder, *folder.glob("*/")]
-    return any(_has_skill_layout(child.name for child in candidate.glob("*")) for candidate in candidates)
+    """Whether a folder, or one in it, has a skill's own page or a folder of Markdown rules. No file is opened."""
+    for entry in (*folder.glob("*"), *folder.glob("*/*")):
+        name = entry.name.lower()
+        if name in ("skill.md", "handbook.md") or (name in RULE_FOLDERS and any(entry.glob("**/*.md"))):
+            return True
+    return False
+
+
+def may_hold_skills(folder: Path) -> bool:
+    """Whether a folder, or one in it, has a page that could be a handbook."""
+    pages = (*folder.glob("*.md"), *folder.glob("*/*.md"))
+    return any(page.name.lower() != "readme.md" for page in pages)
 
 
 def _has_skill_layout(paths: Iterable[str]) -> bool:

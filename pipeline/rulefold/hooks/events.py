@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
-import re
 
 from rulefold.base.records import PlainRecord
 from rulefold.model.agents import AGENTS, hook_events, tool_kinds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from rulefold.model.agent import HookEvent, Moment, ToolKind
 
 Reply = dict[str, object]
+
+_CLIENTS = [agent.hooks for agent in AGENTS.values() if agent.hooks]
 
 
 class Event(PlainRecord):
@@ -65,10 +68,7 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
 
     tool = tool_kinds().get(_text(data, "tool_name"))
     tool_input = data.get("tool_input")
-    command = _text(tool_input, "command") or _text(tool_input, "cmd")
-    files = [file for key in ("file_path", "notebook_path", "absolute_path") if (file := _text(tool_input, key))]
-    if tool == "edit" or (tool == "shell" and _applies_a_patch(command)):
-        files += _patched_files(command or _text(tool_input, "input") or _text(tool_input, "patch"))
+    command = _first_text(tool_input, [key for client in _CLIENTS for key in client.command_arguments])
 
     # A subagent has a context of its own, and so counts as another conversation.
     conversation = "-".join(filter(None, [agent, _text(data, "session_id"), _text(data, "agent_id")]))
@@ -81,21 +81,24 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
         prompt=_text(data, "prompt"),
         tool=tool,
         command=command,
-        files=files,
+        files=_files(tool, tool_input, command),
         is_repeated_stop=bool(data.get("stop_hook_active")),
     )
 
 
-def _applies_a_patch(command: str) -> bool:
-    names = [agent.hooks.patch_command for agent in AGENTS.values() if agent.hooks and agent.hooks.patch_command]
-    return any(name in command for name in names)
+def _files(tool: ToolKind | None, tool_input: object, command: str) -> list[str]:
+    """The files that a tool's input names, directly or inside a patch."""
+    keys = dict.fromkeys(key for client in _CLIENTS for key in client.file_arguments)
+    files = [_text(tool_input, key) for key in keys if _text(tool_input, key)]
+    for client in _CLIENTS:
+        patches = client.patches
+        if patches and (tool == "edit" or (tool == "shell" and patches.command in command)):
+            files += patches.read_files(command or _first_text(tool_input, patches.arguments))
+    return files
 
 
-def _patched_files(patch: str) -> list[str]:
-    if "*** " not in patch:
-        return []
-    named = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
-    return [name.strip() for name in named if name.strip()]
+def _first_text(data: object, keys: Sequence[str]) -> str:
+    return next(filter(None, (_text(data, key) for key in keys)), "")
 
 
 def _text(data: object, key: str) -> str:

@@ -31,7 +31,7 @@ _TEACHES_CONFLICTS = re.compile(
     """
 )
 _TOUCHES_ON_MERGING = re.compile(
-    r"(?i)[ck]onfli[ckt]|конфликт|[冲衝]突|競合|コンフリクト|충돌|\b(?:git|merg(?:e|es|ed|ing)|rebas\w+|markers?)\b"
+    r"(?i)[ck]onfli[ckt]|конфликт|[冲衝]突|競合|コンフリクト|충돌|\b(?:git|commit\w*|merg(?:e|es|ed|ing)|rebas\w+|markers?)\b"
 )
 _NEARBY_LINES = 60  # about one rule of a handbook
 

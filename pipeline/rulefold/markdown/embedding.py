@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from rulefold.model.document import Block, Document
+from rulefold.model.document import Document
 
 _DEEPEST_HEADING = 6
 _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
@@ -17,7 +17,7 @@ def whole(lines: Sequence[str]) -> str:
 
 def top_heading_level(document: Document) -> int | None:
     """The level of the document's highest heading, if it has any."""
-    return min((heading.level for heading in _headings(document)), default=None)
+    return min((heading.level for heading in document.outer_headings()), default=None)
 
 
 def embedded(document: Document, lines: Sequence[str], top_level: int) -> str:
@@ -36,13 +36,9 @@ def embedded(document: Document, lines: Sequence[str], top_level: int) -> str:
     return text
 
 
-def _headings(document: Document) -> list[Block]:
-    return [block for block in document.blocks if block.kind == "heading" and not block.nested]
-
-
 def _with_headings_shifted(document: Document, lines: Sequence[str], shift: int) -> list[str]:
     shifted = list(lines)
-    for heading in reversed(_headings(document)):  # from the end, since an underlined heading loses a line
+    for heading in reversed(document.outer_headings()):  # from the end, since an underlined heading loses a line
         marker = "#" * min(heading.level + shift, _DEEPEST_HEADING)
         shifted[heading.start : heading.end] = [f"{marker} {_heading_text(lines[heading.start : heading.end])}"]
     return shifted

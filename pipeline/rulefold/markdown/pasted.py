@@ -14,8 +14,8 @@ from rulefold.markdown.spaces import with_plain_spaces
 _OPENING_LINES = 30  # further down, keys between two lines are the rule's subject
 _FRONTMATTER_LINES = 200
 
-_DASHES = re.compile(r"---+|-*[–—][-–—]*")  # as typed, or as a word processor joins them
-_KEY = re.compile(r"(?P<name>[\w-]+) ?[:：]")
+_DASHES = re.compile(r"---+|-*[–—][-–—]*|\+\+\+")  # as typed, as a word processor joins them, or TOML's
+_KEY = re.compile(r"(?P<name>[\w-]+) ?[:：=]")
 _FENCE = re.compile(r" {0,3}(?P<fence>```+|~~~+) *(?P<language>[\w-]*)[^`]*")
 _MARKDOWN_LANGUAGES = ("markdown", "md", "mdc", "mdx")
 _HEADING = re.compile(r"#{1,6} ")
@@ -38,6 +38,11 @@ def warn_if_badly_pasted(text: str, at: Position, keys: Collection[str], report:
         message = "the file's text is inside a code fence, so its frontmatter and headings are read as code"
         hint = "Delete this line, the line that closes the fence, and any text of a chat around them."
         report.warning("fenced-file", Position(at.file, at.line + fence), message, hint)
+        return
+
+    if _lacks_its_opening(lines, keys):
+        message = "this frontmatter does not open with `---` at the start of a line, so its keys are ignored"
+        report.warning("misplaced-frontmatter", at, message, "Put `---` on line 1, and indent neither it nor the keys.")
         return
 
     opening = _unread_frontmatter(lines, keys, at)
@@ -77,6 +82,15 @@ def _holds_a_file(opening: re.Match[str], below: Sequence[str], keys: Collection
     if is_markdown:
         return reaches_the_end or has_title
     return not language and reaches_the_end and has_title
+
+
+def _lacks_its_opening(lines: Sequence[str], keys: Collection[str]) -> bool:
+    """Whether the file starts with frontmatter that is indented, or that has only its closing dashes."""
+    top = [line.lstrip() for line in lines[:_FRONTMATTER_LINES]]
+    is_indented = top[0] != lines[0]
+    if is_indented and _opens_frontmatter(top, keys):
+        return True
+    return bool(_KEY.match(lines[0])) and _opens_frontmatter(["---", *lines[:_FRONTMATTER_LINES]], keys)
 
 
 def _unread_frontmatter(lines: Sequence[str], keys: Collection[str], at: Position) -> int | None:

@@ -37,6 +37,7 @@ class RuleFormat(PlainRecord):
     folder: str
     suffix: str
     globs_key: str
+    """The frontmatter key that holds a rule's globs."""
     write_header: Callable[[Sequence[str]], str]
     """The frontmatter for patterns from `globs.rooted`. Without any, it is for a rule that is always on."""
     read_scope: Callable[[Fields, str], Scope]
@@ -44,9 +45,11 @@ class RuleFormat(PlainRecord):
     legacy_folder: str = ""
     """Where earlier versions of the agent looked. Only `import` reads it."""
     has_subfolders: bool = True
+    """Whether the agent also reads rule files in subfolders of `folder`."""
     may_be_nested: bool = False
     """Whether a subfolder of the project may have such a folder of its own."""
     reads_imports: bool = False
+    """Whether `@file` in a rule file loads that file."""
     is_always_on_without_globs: bool = False
     needs_a_row_too: bool = False
     """Whether these rules arrive so late that the entry file must also point to them."""
@@ -62,6 +65,16 @@ class HookEvent(PlainRecord):
     """How a reply refuses: with a `permissionDecision`, or with this word as its `decision`."""
 
 
+class PatchSupport(PlainRecord):
+    """How an agent edits by sending a patch, which names its files only inside its text."""
+
+    command: str
+    """The shell command to which a patch may also be piped."""
+    arguments: tuple[str, ...]
+    """The keys of a tool's input that hold the patch, when it is not in the command."""
+    read_files: Callable[[str], list[str]]
+
+
 class HookSupport(PlainRecord):
     """How an agent runs hooks."""
 
@@ -71,8 +84,10 @@ class HookSupport(PlainRecord):
     """The tools whose calls the hook asks for, with what each does."""
     other_tools: Mapping[str, ToolKind] | None = None
     """Further names under which the client reports those same calls."""
-    patch_command: str = ""
-    """A shell command that edits files by a patch."""
+    file_arguments: tuple[str, ...] = ("file_path",)
+    """The keys of a tool's input that name a file."""
+    command_arguments: tuple[str, ...] = ("command",)
+    patches: PatchSupport | None = None
     replaces_native_rules: bool = False
     """Whether the hook delivers lazy rules in the place of native rule files, and so on a read too."""
 
@@ -89,6 +104,7 @@ class Agent(PlainRecord):
 
     name: str
     title: str
+    """How messages name it."""
     other_names: tuple[str, ...] = ()
     short_name: str = ""
     """One more name, which may also start a frontmatter key such as `<agent>_lazy`."""
@@ -112,6 +128,7 @@ class Agent(PlainRecord):
 
     # How it follows `@file` and links.
     import_hops: int = 0
+    """How many imports deep it goes. At 0, it follows none."""
     importing_files: tuple[str, ...] | None = None
     """The only files whose imports it follows. None means any file."""
     merges_linked_files: bool = False
@@ -123,7 +140,9 @@ class Agent(PlainRecord):
     skill_folders: tuple[str, ...]
     """`sync` prefers the first."""
     lists_descriptions: bool = True
+    """Whether it is told each skill's description at start, or only where the skill is."""
     merges_skills_by_name: bool = False
+    """Whether a skill that stands in two of its folders is listed once."""
     rule_format: RuleFormat | None = None
     also_reads_rules_of: tuple[str, ...] = ()
     """Other agents, whose rule files it reads too."""
@@ -138,9 +157,11 @@ class Agent(PlainRecord):
 
     # Where it cuts text.
     file_bytes: int | None = None
+    """For any one file."""
     entry_bytes: int | None = None
     """For the entry files from the root down to the working folder, all together."""
     always_tokens: int | None = None
+    """For all always-on text together."""
 
     def skill_listing(self, name: str, description: str, folder: str) -> str:
         """What the agent is told of a skill at start."""

@@ -52,6 +52,10 @@ class Document:
     def position(self, line: int) -> Position:
         return Position(self.at.file, self.at.line + line)
 
+    def outer_headings(self) -> list[Block]:
+        """The headings that stand in no list or quote."""
+        return [block for block in self.blocks if block.kind == "heading" and not block.nested]
+
     def relinked(self, replacement: Callable[[Link], str | None]) -> tuple[str, ...]:
         """The lines, with `replacement(link)` in the columns of each link. Where that is None, the link stays."""
         if not self.links:
@@ -68,13 +72,13 @@ class Document:
 class Role(Enum):
     """What a block is to its rule, and so what the contract does with it."""
 
-    PROSE = auto()
-    SHORT_CODE = auto()
-    LONG_CODE = auto()
-    EXAMPLE = auto()
-    LABEL = auto()
-    REFERENCE = auto()
-    DIRECTIVE = auto()
+    PROSE = auto()  # stays
+    SHORT_CODE = auto()  # unlabelled, and often the rule itself: it stays
+    LONG_CODE = auto()  # unlabelled: a link to the full rule takes its place
+    EXAMPLE = auto()  # goes
+    LABEL = auto()  # such as "Incorrect:"; it goes with its example
+    REFERENCE = auto()  # only web links: it goes
+    DIRECTIVE = auto()  # a comment such as `<!-- keep -->`: it goes
 
     @property
     def in_contract(self) -> bool:

@@ -14,7 +14,7 @@ Node = RuleRef | str
 
 EdgeKind = Literal["requiresSelected", "reviewWith", "completion", "required", "conditional", "belongs"]
 # An agent has to judge the other two kinds, `reviewWith` and `conditional`.
-_FOLLOWED_AUTOMATICALLY: frozenset[EdgeKind] = frozenset({"requiresSelected", "completion", "required", "belongs"})
+FOLLOWED_AUTOMATICALLY: frozenset[EdgeKind] = frozenset({"requiresSelected", "completion", "required", "belongs"})
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class RuleGraph:
 
     def brought_by(self, node: Node) -> list[Node]:
         """What selecting this node selects too, in one step."""
-        return [target for target, kind in self.edges.get(node, {}).items() if kind in _FOLLOWED_AUTOMATICALLY]
+        return [target for target, kind in self.edges.get(node, {}).items() if kind in FOLLOWED_AUTOMATICALLY]
 
     def select(self, rules: Iterable[RuleRef] = (), skills: Iterable[str] = ()) -> Selection:
         """Add required rules, the skills that they activate, required companions and completion rules."""

@@ -1,13 +1,14 @@
 """The stored forms of the hook's table. The hook imports this, so it imports little.
 
-Format 2 is `hook_table` as it stands. Format 1 has positional lists under `paths` and `intents`. Registries go on
-publishing format 1, so that every client can read their rule sets.
+Format 2 is `hook_table` as it stands. Format 1 has positional lists under `paths` and `intents`. Registries, and
+projects that already have format 1, go on writing it, so that every release can read their rules.
 """
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
     from typing import Any
 
     from rulefold.model.hook_table import RuleSet
@@ -44,6 +45,16 @@ def in_format_1(rule_set: RuleSet) -> dict[str, Any]:
     return {**rule_set, "format": 1, "paths": paths, "intents": intents}
 
 
-def comparable(rule_set: RuleSet) -> dict[str, Any]:
-    """A table or rule set without its guards' literals. They only save time, and releases choose them differently."""
-    return {**rule_set, "guards": [{**guard, "literal": ""} for guard in rule_set["guards"]]}
+def comparable(rule_set: RuleSet, agents: Collection[str]) -> dict[str, Any]:
+    """What a table or rule set means for some agents, without what differs between releases.
+
+    A later release knows more agents, and may choose other literals for the guards, which only save time.
+    """
+    items = {}
+    for key, item in rule_set["items"].items():
+        fields: dict[str, Any] = dict(item)
+        for load in ("never", "always", "lazy"):
+            fields[load] = [name for name in fields.get(load, ()) if name in agents]
+        items[key] = fields
+    guards = [{**guard, "literal": ""} for guard in rule_set["guards"]]
+    return {**rule_set, "items": items, "guards": guards}

@@ -1,6 +1,6 @@
 """The keys that frontmatter and `metadata.json` may hold.
 
-A key that is listed here is accepted, has its misspellings caught, and appears in the JSON Schema. To use a rule's
+Any key is allowed. One that is listed here has its misspellings caught, and appears in the JSON Schema. To use a rule's
 new key, give `model.rule.Rule` a field for it, and fill that in `compiler.parse.rule`.
 """
 
@@ -58,10 +58,10 @@ DELIVERY_KEYS = tuple(key.name for key in _DELIVERY)
 RULE_KEYS = (
     Key("title", "text", is_prose=True),
     Key("impact", "impact"),
+    Key("description", "text", is_prose=True),
     Key("impactDescription", "text", is_prose=True),
     Key("tags", "texts"),
     Key("section", "text"),
-    Key("description", "text", is_prose=True),
     Key("appliesWhen", "texts", is_prose=True),
     Key("requiresSelected", "texts"),
     Key("reviewWith", "texts"),
@@ -93,8 +93,9 @@ def _spellings(keys: tuple[Key, ...]) -> dict[str, str]:
 RULE_SPELLINGS = _spellings(RULE_KEYS)
 SKILL_SPELLINGS = _spellings(SKILL_KEYS)
 
-_PROSE_KEYS = {key.name.lower() for key in (*RULE_KEYS, *SKILL_KEYS) if key.is_prose}
+PROSE_KEYS = tuple(dict.fromkeys(key.name for key in (*RULE_KEYS, *SKILL_KEYS) if key.is_prose))
+_LOWER_CASE_PROSE_KEYS = {name.lower() for name in PROSE_KEYS}
 
 
 def is_prose_key(written: str) -> bool:
-    return written.lower() in _PROSE_KEYS
+    return written.lower() in _LOWER_CASE_PROSE_KEYS

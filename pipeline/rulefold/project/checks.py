@@ -38,29 +38,30 @@ class Checked(NamedTuple):
     problems: tuple[Diagnostic, ...]
 
 
-def check_project(settings: Settings) -> Checked:
+def check_project(settings: Settings, workplace: Workplace) -> Checked:
+    """Compare the output folder with the sources. The hints say how to repair it from where the user stands."""
     stamp = Stamp(outputs.as_last_built(settings))
     if outcome := stamp.read():
         return Checked(outcome.files, ())
     build = compile_stamped(stamp)
     stamp.write(outcome_of(build), build.files)
-    return Checked(len(build.files), _problems(build, stamp.settings))
+    return Checked(len(build.files), _problems(build, stamp.settings, workplace))
 
 
-def current_build(settings: Settings) -> "Build":
+def current_build(settings: Settings, workplace: Workplace) -> "Build":
     """The build, provided that the output folder holds exactly it."""
     stamp = Stamp(outputs.as_last_built(settings))
     build = compile_stamped(stamp)
-    if problems := _problems(build, stamp.settings):
+    if problems := _problems(build, stamp.settings, workplace):
         message = f"the build is missing or stale ({plural(len(problems), 'file')}, such as {problems[0].file})"
         raise failure("stale-build", Position(settings.out), message, problems[0].hint)
     return build
 
 
-def _problems(build: "Build", settings: Settings) -> tuple[Diagnostic, ...]:
+def _problems(build: "Build", settings: Settings, workplace: Workplace) -> tuple[Diagnostic, ...]:
     target = Target(Path(settings.out))
     differences = outputs.compare(target, build.files)
-    repair = _repair_command(settings, force=any(difference.state == "edited" for difference in differences))
+    repair = _repair_command(settings, workplace, force=any(difference.state == "edited" for difference in differences))
 
     report = Report()
     for number, difference in enumerate(differences):
@@ -78,14 +79,14 @@ def _problems(build: "Build", settings: Settings) -> tuple[Diagnostic, ...]:
     return report.diagnostics
 
 
-def _repair_command(settings: Settings, force: bool) -> str:
+def _repair_command(settings: Settings, workplace: Workplace, force: bool) -> str:
     """The `build` command for these settings, with a flag for each one that rulefold.toml does not give."""
-    usual = Workplace.here().settings_from_working_folder()
+    usual = workplace.settings()
     words = ["rulefold", "build"]
     if settings.skills != usual.skills:
-        words += ["--skills", settings.skills]
+        words += ["--skills", workplace.as_typed(settings.skills)]
     if settings.out != usual.out:
-        words += ["--out", settings.out]
+        words += ["--out", workplace.as_typed(settings.out)]
     if settings.expand_level != usual.expand_level:
         words += ["--expand", settings.expand_level.value]
     if force:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rulefold.model.catalog import Entry
 from rulefold.model.closure import closure
-from rulefold.model.graph import EdgeKind, Node, RuleGraph
+from rulefold.model.graph import FOLLOWED_AUTOMATICALLY, EdgeKind, Node, RuleGraph
 from rulefold.model.ref import RuleRef
 from rulefold.selection.library import Library
 
@@ -28,7 +28,7 @@ class Edge:
     @property
     def is_binding(self) -> bool:
         """Whether the target always comes along, with nothing for an agent to judge."""
-        return self.kind in ("requiresSelected", "required")
+        return self.kind in FOLLOWED_AUTOMATICALLY
 
 
 @dataclass(frozen=True)

@@ -83,8 +83,8 @@ def _comparable(stored: dict[str, Any], keys: frozenset[str], at: Position, repa
     if not keys <= stored.keys():
         raise damaged
     try:
-        return hook_formats.comparable(hook_formats.in_current_format(stored))
-    except (KeyError, TypeError, ValueError):
+        return hook_formats.comparable(hook_formats.in_current_format(stored), AGENTS)
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise damaged from None
 
 

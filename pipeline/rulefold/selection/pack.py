@@ -1,14 +1,13 @@
 """Selected rules, and all that they require, in one read."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulefold.base.text import slug
 from rulefold.compiler.render.rule_page import authors_text
 from rulefold.markdown.templates import render
 from rulefold.model import layout
-from rulefold.model.catalog import Catalog, Entry
-from rulefold.model.closure import closure
+from rulefold.model.catalog import Entry
 from rulefold.model.graph import RuleGraph, Selection
 from rulefold.selection.library import Library
 
@@ -79,21 +78,10 @@ def pack(library: Library, names: Sequence[str], skills: Sequence[str] = (), ful
         path = entry.page(layout.RULES) if full else entry.page()
         rules.append(Packed(entry, why, path, authors_text(library.page(path), entry)))
 
-    scanned = _listed_by_index(catalog, named_skills)
+    scanned = graph.select(skills=named_skills).skills  # those that `index` has listed for the agent
     return Pack(
         selection,
         rules,
         review=[catalog.rules[ref] for ref in selection.review],
         unscanned=[name for name in selection.skills if name not in scanned],
     )
-
-
-def _listed_by_index(catalog: Catalog, skills: Collection[str]) -> Collection[str]:
-    """The skills that the agent has seen in the index of these: they, and their required companions."""
-
-    def required_companions(name: str) -> list[str]:
-        if name not in catalog.skills:
-            return []
-        return [companion.skill for companion in catalog.skills[name].companions if companion.mode == "required"]
-
-    return closure(skills, required_companions)

@@ -8,10 +8,10 @@ from rulefold.base.globs import matches
 from rulefold.model.catalog import Entry
 from rulefold.model.graph import RuleGraph
 from rulefold.model.ref import RuleRef
+from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.library import Library
 from rulefold.selection.ranking import score_rules
 
-DEFAULT_LIMIT = 10
 NOTICE = "A hint from word overlap. It misses rules: scan the index all the same."
 
 # The lines of a unified diff.

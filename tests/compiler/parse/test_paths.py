@@ -63,3 +63,12 @@ def test_a_skills_paths_and_a_rules_intent_are_read_alike(project):
     project.rule("io/close", intent="“部署”，发布")
     [rule] = compile_project(Settings()).rules.values()
     assert (rule.delivery.paths, rule.delivery.intent) == (("db/**", "api/**"), ("部署", "发布"))
+
+
+def test_a_markdown_bullet_is_no_wildcard(project):
+    assert read(project, "\n  * db/**") == (["db/**"], [])
+
+
+@pytest.mark.parametrize("typed", ["-db/**", "db/＊＊", "db/**.", "**/* copy.*"])
+def test_a_likely_slip_is_kept_as_typed_with_a_warning(project, typed):
+    assert read(project, typed) == ([typed], ["odd-character"])

@@ -47,8 +47,12 @@ def test_one_module_gives_keys_sync_explain_and_hooks(project, tmp_path):
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    project.rule("team/always", "ALWAYS-BODY", load="always", guard=GUARD)
-    project.rule("team/sql", "SQL-BODY", newcomer_lazy="true", paths="*.sql")
+    project.rule("team/always", "ALWAYS-BODY", load="always")
+    project.run("sync", "--agent", "claude", "--hooks")
+    run("sync", "--check")  # a project that does not use the new agent stays current
+    run("sync", "--remove")
+
+    project.rule("team/sql", "SQL-BODY", newcomer_lazy="true", paths="*.sql", guard=GUARD)
     run("sync", "--agent", "newcomer", "--hooks", "--mcp")
 
     assert "ALWAYS-BODY" in project.read("NEWCOMER.md")

@@ -131,3 +131,14 @@ def test_files_are_audited_without_git(project, monkeypatch):
     project.rule("web/io", EDITED)
     monkeypatch.setenv("PATH", "")
     assert kinds(project, "old") == ["changed-number"]
+
+
+def test_sources_that_moved_are_compared_with_where_they_were(project):
+    project.rule("web/kept", "Name things well.")
+    project.rule("web/gone", "Never log a password.")
+    commit()
+    (project.root / "skills").rename(project.root / "handbook")
+    project.write("rulefold.toml", 'skills = "handbook"')
+    assert project.codes("audit", "HEAD") == []
+    (project.root / "handbook/web/rules/gone.md").unlink()
+    assert project.codes("audit", "HEAD", status=1) == ["lost-rule"]

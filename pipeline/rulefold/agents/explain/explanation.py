@@ -1,5 +1,6 @@
 """One line of an answer from `explain`."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
@@ -17,3 +18,8 @@ class Explanation(Struct, frozen=True):
     file: str
     tokens: int
     why: str
+
+
+def tokens_at_start(explanations: Iterable[Explanation]) -> int:
+    """What these cost before any work. Only files count, since an inlined rule's tokens are in those of its file."""
+    return sum(one.tokens for one in explanations if one.when == "start" and one.what == one.file)

@@ -1,5 +1,6 @@
 """Answer one `explain`: for a rule, for a path, or for the start of a conversation."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def _named_rule(build: Build, subject: str, is_a_file: bool) -> Rule | None:
         entry = Library(build.catalog, build.files.get).resolve(subject)[0]
     except RulefoldError:
         # A name that looks like a ref, yet is none, is more likely a typo than a path.
-        if ref and ref.skill in build.catalog.skills and subject.count("/") == 1 and "." not in subject:
+        if ref and ref.skill in build.catalog.skills and re.fullmatch(r"[^./]*", ref.id):
             raise
         return None
     return build.rules[entry.ref]

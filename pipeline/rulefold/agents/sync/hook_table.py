@@ -1,12 +1,13 @@
 """Compile the table that the hook reads."""
 
 import json
-from contextlib import suppress
 
 from rulefold.agents.sync.plan import Plan
+from rulefold.agents.sync.record import load_record
 from rulefold.base.globs import compiled
 from rulefold.base.impact import Impact
 from rulefold.base.settings import Settings
+from rulefold.files.ownership import OwnedFiles
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.writer import Target
 from rulefold.model import hook_formats, layout
@@ -29,7 +30,7 @@ _NEVER_DENY = -1
 
 
 def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: Settings) -> None:
-    """Add the table to the plan. One of an older format stays as it is for as long as it says the same."""
+    """Add the table to the plan."""
     homes: dict[str, dict[str, str]] = {}
     for (skill, agent), folder in sorted(plan.homes.items()):
         homes.setdefault(agent, {})[skill] = folder
@@ -43,11 +44,7 @@ def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: S
         "command": plan.choices.command,
         "registry": RegistryAddress(url=registry.url, workspace=registry.workspace, seconds=registry.timeout),
     }
-    present = Target(project.root).read(hook_formats.FILE)
-    if present and _is_older_form_of(present, table):
-        plan.files[hook_formats.FILE] = present
-    else:
-        plan.files[hook_formats.FILE] = json.dumps(table, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+    plan.files[hook_formats.FILE] = _as_stored(table, project)
 
 
 def rule_set_of(build: Build) -> RuleSet:
@@ -66,12 +63,31 @@ def rule_set_of(build: Build) -> RuleSet:
     )
 
 
-def _is_older_form_of(stored: bytes, table: HookTable) -> bool:
-    with suppress(ValueError, LookupError, TypeError, RecursionError):  # a damaged table is simply not the same
-        present = json.loads(stored)
-        if present["format"] != hook_formats.FORMAT:
-            return hook_formats.comparable(hook_formats.in_current_format(present)) == hook_formats.comparable(table)
-    return False
+def _as_stored(table: HookTable, project: ProjectFiles) -> bytes:
+    """The table's file, which changes as little as it can, since teammates may run another release.
+
+    A table that means the same to the synced agents stays as it is, and one of format 1 keeps that format.
+    """
+    content = _encoded(table)
+    present = Target(project.root).read(hook_formats.FILE)
+    if not present or present == content:
+        return content
+    if OwnedFiles(load_record(project).files).standing(hook_formats.FILE, present) != "ours":
+        return content
+    stored = json.loads(present)
+    if stored["format"] > hook_formats.FORMAT:
+        return content
+
+    agents = table["homes"].keys()
+    if hook_formats.comparable(hook_formats.in_current_format(stored), agents) == hook_formats.comparable(
+        table, agents
+    ):
+        return present
+    return _encoded(hook_formats.in_format_1(table)) if stored["format"] == 1 else content
+
+
+def _encoded(table: object) -> bytes:
+    return json.dumps(table, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
 def _deny_rank(settings: Settings) -> int:

@@ -43,7 +43,7 @@ class BlockContent:
 
     def render(self) -> str:
         # Rules without a heading come first, or they would seem to stand under another's.
-        sections = dict(sorted(self.sections.items(), key=lambda section: bool(section[0])))
+        sections = {"": self.sections[""], **self.sections} if "" in self.sections else self.sections
         page = render(
             __package__, "block", rows=self.rows, triggers=self.triggers, sections=sections, cell=_cell, code=_code
         )

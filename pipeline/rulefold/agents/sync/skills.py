@@ -1,6 +1,6 @@
 """Plan the copies of each skill: as few as reach all of its agents."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from rulefold.agents.sync.channels import Channel, ChannelChooser, skill_channels
 from rulefold.agents.sync.plan import Plan
@@ -25,9 +25,11 @@ def plan_skills(plan: Plan, build: Build, project: ProjectFiles, report: Report)
     for channel in channels:
         _install(plan, build, project, channel, wanted[channel])
 
-    listing_twice = [agent for agent in agents if sum(agent in channel.readers for channel in channels) > 1]
+    copies = Counter(agent for channel in channels for agent in channel.readers)
+    listing_twice = [agent for agent in agents if copies[agent] > 1]
     if listing_twice:
-        folders = " and ".join(channel.path for channel in channels)
+        read_by_them = [channel for channel in channels if not set(listing_twice).isdisjoint(channel.readers)]
+        folders = " and ".join(channel.path for channel in read_by_them)
         message = f"{' and '.join(listing_twice)} may list each skill twice, from {folders}; other agents need both"
         report.note("double-load", project.at(channels[0].path), message)
 

@@ -4,6 +4,7 @@ from rulefold.base.settings import Settings
 from rulefold.base.text import plural
 from rulefold.cli.options import ALL_SETTINGS, with_settings
 from rulefold.cli.output import finish, reporting
+from rulefold.cli.paths import workplace
 from rulefold.project.checks import check_project
 
 
@@ -12,6 +13,6 @@ from rulefold.project.checks import check_project
 @with_settings(*ALL_SETTINGS)
 def command(settings: Settings, output: str) -> None:
     """Fail on any missing, edited, stale or leftover output. Writes nothing."""
-    files, problems = check_project(settings)
+    files, problems = check_project(settings, workplace())
     text = "" if problems else f"{settings.out} is up to date: {plural(files, 'file')}."
     finish(output, problems, text)

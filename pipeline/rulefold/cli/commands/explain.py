@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from rulefold.agents.explain.explanation import Arrival, Explanation
+from rulefold.agents.explain.explanation import Arrival, Explanation, tokens_at_start
 from rulefold.base.settings import Settings
 from rulefold.base.text import plural
 from rulefold.cli.options import ALL_SETTINGS, agents_option, with_settings
@@ -43,8 +43,7 @@ def command(settings: Settings, subject: str | None, root: Path, agents: tuple[s
 
 def _lines(agent: str, explanations: Sequence[Explanation]) -> Iterator[str]:
     own = [one for when in _ARRIVALS for one in explanations if one.agent == agent and one.when == when]
-    # An inlined rule's tokens are already in those of its file.
-    at_start = sum(one.tokens for one in own if one.when == "start" and one.what == one.file)
+    at_start = tokens_at_start(own)
     yield f"{agent}: {plural(at_start, 'token')} at start" if at_start or not own else f"{agent}:"
 
     loaded = [one for one in own if one.when != "never"]

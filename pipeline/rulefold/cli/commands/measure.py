@@ -59,7 +59,7 @@ def command(
 def _report(settings: Settings, scenarios: Sequence[Path], output: str) -> None:
     from rulefold.reports.measure.run import measure_project
 
-    measured = measure_project(settings, scenarios)
+    measured = measure_project(settings, workplace(), scenarios)
     text = f"{_overview(measured.figures)}\nReport: {measured.page}"
     finish(output, measured.diagnostics, text, **msgspec.to_builtins(measured.figures, enc_hook=as_plain_text))
 
@@ -83,7 +83,7 @@ def _score(
     from rulefold.reports.evaluation.runner import AgentCommand
 
     agent = AgentCommand(agent_command, workplace().working_folder) if agent_command else None
-    evaluation = evaluate_selections(settings, scenarios, receipts, agent, arms)
+    evaluation = evaluate_selections(settings, workplace(), scenarios, receipts, agent, arms)
     header = ("arm", "answered", "of", "recall", "precision", "exact match", "skill activation")
     rows = [astuple(score) for score in evaluation.scores]
     finish(output, evaluation.diagnostics, table(header, rows), scores=evaluation.scores)

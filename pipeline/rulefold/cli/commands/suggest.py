@@ -10,6 +10,7 @@ from rulefold.base.settings import Settings
 from rulefold.cli.output import finish, reporting
 from rulefold.cli.paths import files_option
 from rulefold.cli.selecting import with_library
+from rulefold.selection.defaults import DEFAULT_LIMIT
 
 if TYPE_CHECKING:
     from rulefold.selection.library import Library
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 @click.argument("text", default="")
 @click.option("--skill", "names", multiple=True, metavar="SKILL", help="Look in this skill only. Repeatable.")
 @files_option
-@click.option("--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N")
+@click.option("--limit", type=click.IntRange(1), default=DEFAULT_LIMIT, show_default=True, metavar="N")
 @reporting()
 @with_library
 def command(

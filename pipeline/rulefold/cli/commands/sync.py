@@ -3,13 +3,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 from msgspec.structs import replace
 
 from rulefold.base.settings import Settings
 from rulefold.base.text import as_text, plural
 from rulefold.cli.options import ALL_SETTINGS, agents_option, with_settings
 from rulefold.cli.output import finish, reporting, table
-from rulefold.cli.paths import project_option
+from rulefold.cli.paths import project_option, workplace
 from rulefold.files.writer import Change
 
 
@@ -50,6 +51,9 @@ def command(
     mode: SyncMode = "write"
     if check or dry_run:
         mode = "check" if check else "dry-run"
+    is_named = click.get_current_context().get_parameter_source("root") is not ParameterSource.DEFAULT
+    if not is_named:
+        root = workplace().folder_to_sync(settings)
     result = sync_project(root, settings, SyncRequest(agents, hooks, mcp, remove, force), mode)
 
     changes = result.update.changes
@@ -63,6 +67,13 @@ def command(
     if result.costs:
         rows = [(cost.agent, cost.ours, cost.total) for cost in result.costs]
         lines += ["", table(("always loaded", "ours", "in all"), rows)]
+    is_first_sync = mode == "write" and result.update.record_change.verb == "create"
+    went_elsewhere = not is_named and root != workplace().from_root(".")
+    if is_first_sync and went_elsewhere:
+        lines += [
+            "",
+            f"The project is {workplace().root}. For this folder alone, use `--remove`, and then `--project .`",
+        ]
     actions = [{"path": change.path, "action": change.verb} for change in changes]
     finish(output, result.diagnostics, "\n".join(lines), changes=actions, alwaysLoaded=result.costs)
 

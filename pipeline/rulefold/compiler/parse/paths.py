@@ -23,6 +23,9 @@ _GROUP_OR_GAP = re.compile(
 )
 _BRACES = re.compile(r"\{[^{}]*+\}")
 _EXTENSION = re.compile(r"\.\w+$")
+_BULLET = re.compile(r"^[*+•] +")  # of a Markdown list, typed where YAML wants a dash
+# A list's dash without its space, full-width wildcards or slashes, and the full stop of a sentence.
+_LIKELY_TYPO = re.compile(r"^-(?=\w)|[＊／？]|(?<=[\w*])\.$")
 _PASTED_SPACE = re.compile(f"[\u00a0\u202f{INVISIBLE}]")
 
 
@@ -50,6 +53,9 @@ def warn_of_doubtful_paths(fields: Fields, report: Report) -> None:
                 f"`{glob}` holds the invisible character U+{ord(pasted[0]):04X}, which a file's name must hold too"
             )
             report.warning("odd-character", at, message, "Type the path again.")
+        elif typo := _LIKELY_TYPO.search(glob):
+            message = f"the `{typo[0]}` in `{glob}` is read as part of a file's name"
+            report.warning("odd-character", at, message, "Delete it, or type its plain form.")
         elif not is_list and _may_be_several_paths(glob):
             message = f"`{glob}` is read as one path with a space in it"
             hint = f'Put commas between several globs. If it is one, write it as a list: ["{glob}"].'
@@ -64,6 +70,7 @@ def _separate(text: str) -> list[str]:
     """The globs of a text that has no commas between them."""
     if not _MAY_BE_SEVERAL.search(text):
         return [text]
+    text = _BULLET.sub("", text)
     text = _BRACES.sub(lambda braces: re.sub("[，、] *", ",", braces[0]), text)
 
     globs = []
@@ -94,7 +101,7 @@ def _is_between_globs(before: str, gap: str, after: str) -> bool:
         is_inside_a_name = not gap.isascii() and not before[-1:].isascii() and _is_end_of_a_name(after)
         return not is_inside_a_name  # as in `docs/设计、实现.md`
     if before.endswith("*"):
-        return "*" in after or "/" in after  # `src/* lib/*`, but not `docs/* copy.md`
+        return after.startswith("*") or "/" in after  # `src/* lib/*`, but not `docs/* copy.*`
     folder, slash, _ = before.partition("/")
     return bool(slash) and after.startswith(f"{folder}/")  # `src/db src/api`
 
@@ -119,6 +126,12 @@ def _may_be_several_paths(glob: str) -> bool:
     is_only_words = not re.search("[/.*]", glob)
     for before, _gap, after in _gaps(glob):
         starts_a_path = "/" in after and not after[0].isupper()
-        if after.startswith("*") or starts_a_path or _EXTENSION.search(before) or is_only_words:
+        if (
+            after.startswith("*")
+            or (before.endswith("*") and "*" in after)
+            or starts_a_path
+            or _EXTENSION.search(before)
+            or is_only_words
+        ):
             return True
     return False

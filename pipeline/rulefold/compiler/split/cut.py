@@ -15,7 +15,6 @@ from rulefold.compiler.split.shape import (
     Topic,
     has_code,
     has_words,
-    outer_headings,
     outer_items,
     title_heading,
     topics_under,
@@ -33,7 +32,7 @@ def cut(document: Document, level: SplitLevel, is_generated: bool) -> dict[Part,
     """The parts in order, each with the blocks that start in it. They cover every line exactly once."""
     title = title_heading(document)
     below_title = title.end if title else 0
-    headings = [heading for heading in outer_headings(document) if heading is not title]
+    headings = [heading for heading in document.outer_headings() if heading is not title]
     if level == "list":
         topics = topics_under(headings, document) or [_untitled_topic(document, below_title)]
         parts = list(_by_items(topics, outer_items(document)))

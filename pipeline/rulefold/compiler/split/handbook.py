@@ -23,9 +23,10 @@ from rulefold.markdown.labels import vocabulary
 from rulefold.markdown.titles import plain
 from rulefold.model.document import Block
 from rulefold.model.fields import Fields
-from rulefold.model.keys import DELIVERY_KEYS
+from rulefold.model.keys import SKILL_KEYS
 
-_METADATA_KEYS = ("title", "description", "scope", "companions", "retired", *DELIVERY_KEYS)
+# `extends` is the older spelling of `companions`, and in other tools' handbooks it may mean something else.
+_METADATA_KEYS = tuple(key.name for key in SKILL_KEYS if key.name != "extends")
 
 
 class DroppedText(NamedTuple):

@@ -8,7 +8,6 @@ from rulefold.compiler.split.shape import (
     OuterItem,
     SplitLevel,
     has_code,
-    outer_headings,
     outer_items,
     title_heading,
 )
@@ -41,7 +40,7 @@ def find_level(document: Document, words: Vocabulary) -> SplitLevel:
 def _heading_scores(document: Document, words: Vocabulary) -> dict[int, int]:
     """For each level in use, how much its headings look like the titles of rules."""
     page_title = title_heading(document)
-    headings = [block for block in outer_headings(document) if block is not page_title and not words.label(block)]
+    headings = [block for block in document.outer_headings() if block is not page_title and not words.label(block)]
     titles = [heading_title(heading.text).lower() for heading in headings]
     uses = Counter(titles)
     scores = {heading.level: 0 for heading in headings}

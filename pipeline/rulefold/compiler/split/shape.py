@@ -88,14 +88,9 @@ def has_code(blocks: Sequence[Block]) -> bool:
     return any(block.kind == "code" for block in blocks)
 
 
-def outer_headings(document: Document) -> list[Block]:
-    """The headings that stand in no list or quote."""
-    return [block for block in document.blocks if block.kind == "heading" and not block.nested]
-
-
 def title_heading(document: Document) -> Block | None:
     """The opening `#` heading, unless `#` is how this handbook marks its rules or sections."""
-    headings = outer_headings(document)
+    headings = document.outer_headings()
     top_headings = [heading for heading in headings if heading.level == 1 and has_words(heading.text)]
     if len(top_headings) == 1 and top_headings[0] is headings[0]:
         return headings[0]

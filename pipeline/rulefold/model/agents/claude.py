@@ -7,7 +7,7 @@ import re
 
 from rulefold.model.agent import SHARED_ENTRY_FILE, Agent, HookEvent, HookSupport, McpSupport, RuleFormat, Scope
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # the hook imports this module, and has no time for `typing`
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -96,6 +96,7 @@ AGENT = Agent(
             "NotebookEdit": "edit",
             "Read": "read",
         },
+        file_arguments=("file_path", "notebook_path"),
         replaces_native_rules=True,  # the hook is sooner, and a native rule would come a second time
     ),
     mcp=McpSupport(file=".mcp.json"),

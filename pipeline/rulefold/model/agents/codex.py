@@ -1,6 +1,24 @@
 """Codex CLI."""
 
-from rulefold.model.agent import SHARED_ENTRY_FILE, SHARED_SKILLS, Agent, HookEvent, HookSupport, McpSupport
+import re
+
+from rulefold.model.agent import (
+    SHARED_ENTRY_FILE,
+    SHARED_SKILLS,
+    Agent,
+    HookEvent,
+    HookSupport,
+    McpSupport,
+    PatchSupport,
+)
+
+
+def _patched_files(patch: str) -> list[str]:
+    if "*** " not in patch:  # spares compiling the pattern
+        return []
+    named = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
+    return [name.strip() for name in named if name.strip()]
+
 
 AGENT = Agent(
     name="codex",
@@ -21,7 +39,8 @@ AGENT = Agent(
         ),
         tools={"Bash": "shell", "Edit": "edit", "Write": "edit"},
         other_tools={"shell": "shell", "exec_command": "shell", "apply_patch": "edit"},
-        patch_command="apply_patch",
+        command_arguments=("command", "cmd"),
+        patches=PatchSupport(command="apply_patch", arguments=("input", "patch"), read_files=_patched_files),
     ),
     mcp=McpSupport(file=".codex/config.toml", key="mcp_servers"),
     entry_bytes=32_768,

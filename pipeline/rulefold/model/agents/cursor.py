@@ -14,7 +14,7 @@ from rulefold.model.agent import (
     for_a_comma_list,
 )
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # the hook imports this module, and has no time for `typing`
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

@@ -28,6 +28,7 @@ AGENT = Agent(
             HookEvent(name="AfterAgent", moment="stop", accepts_context=False),
         ),
         tools={"run_shell_command": "shell", "write_file": "edit", "replace": "edit", "read_file": "read"},
+        file_arguments=("file_path", "absolute_path"),
     ),
     mcp=McpSupport(file=_SETTINGS),
 )

@@ -117,5 +117,5 @@ def _save_seen(client: Client, folder: Path, seen: _SeenHashes) -> None:
 
 
 def _seen_file(client: Client, folder: Path) -> Path:
-    """It lies outside the folder, which must stay byte for byte what was pushed."""
+    """Where a copy's record is kept: outside its folder, which must stay byte for byte what was pushed."""
     return Path(state_folder(), "copies", file_name(f"{client.url} {client.workspace} {folder.resolve()}"))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulefold.base.diagnostics import Position, RulefoldError, failure
+from rulefold.base.formats import load_toml
+from rulefold.base.settings import FILE_NAME, Settings
 from rulefold.files.git import git, tree_at
 from rulefold.files.sources import is_markdown, read_file, read_tree
 from rulefold.reports.audit.trees import SINGLE_FILE, Tree
@@ -36,6 +38,7 @@ class OldSide:
 def read_sides(old: OldSide, new: Path | None, sources: Path) -> tuple[Tree, Tree]:
     """The old and the new files. Without `new`, those are at the path of `REV:PATH`, or else in `sources`."""
     means_path = _means_path(old, new)
+    is_bare_revision = not new and not old.path_in_revision
     new = new or Path(old.path_in_revision or sources)
     if means_path:
         after = _from_disk(new)
@@ -43,6 +46,9 @@ def read_sides(old: OldSide, new: Path | None, sources: Path) -> tuple[Tree, Tre
 
     path = old.path_in_revision or new.as_posix()
     before = _from_git(old, path)
+    if not before.files and is_bare_revision:  # the sources may have moved since
+        moved = _from_git(old, _sources_at(old.revision))
+        before = moved if moved.files else before
     was_deleted = bool(before.files) and Path(path) == new and not os.path.lexists(new)
     after = Tree(new.as_posix(), {}) if was_deleted else _from_disk(new)
     if not before.files and not _was_added_since(old.revision, Path(path)):
@@ -76,6 +82,12 @@ def _is_revision(name: str) -> bool:
     except (RulefoldError, OSError):  # files can be audited outside a repository, and without git
         return False
     return True
+
+
+def _sources_at(revision: str) -> str:
+    """The folder of sources that the settings named at a revision."""
+    stored = tree_at(revision, Path(FILE_NAME)).get(SINGLE_FILE, b"")
+    return load_toml(stored, Settings, f"{revision}:{FILE_NAME}").skills
 
 
 def _was_added_since(revision: str, path: Path) -> bool:

@@ -14,8 +14,7 @@ from rulefold.markdown.labels import vocabulary
 from rulefold.markdown.titles import ITEM_NUMBER, plain, without_number
 from rulefold.model.document import Block, Document, Role
 from rulefold.model.fields import Fields
-
-_PROSE_FIELDS = ("title", "description", "impactDescription", "appliesWhen", "scope")
+from rulefold.model.keys import PROSE_KEYS
 
 # The first three alternatives step over full stops that end nothing.
 _SENTENCE_END = re.compile(
@@ -83,7 +82,7 @@ def normalise(text: str) -> str:
 
 
 def _frontmatter_statements(fields: Fields, path: str) -> Iterator[Statement]:
-    for key in _PROSE_FIELDS:
+    for key in PROSE_KEYS:
         kind: StatementKind = "heading" if key == "title" else "sentence"
         value = fields.values.get(key)
         items = value if isinstance(value, list) else [value]

@@ -8,6 +8,7 @@ from pathlib import Path
 from rulefold.base.diagnostics import Diagnostic, Position, Report, failure
 from rulefold.base.settings import Settings
 from rulefold.project.checks import current_build
+from rulefold.project.root import Workplace
 from rulefold.reports.evaluation.answers import ARMS, Arm
 from rulefold.reports.evaluation.runner import AgentCommand, run_agent
 from rulefold.reports.evaluation.scores import Score, score_folder
@@ -25,6 +26,7 @@ class Evaluation:
 
 def evaluate_selections(
     settings: Settings,
+    workplace: Workplace,
     scenario_paths: Sequence[Path] = (),
     receipts: Path | None = None,
     agent: AgentCommand | None = None,
@@ -34,7 +36,7 @@ def evaluate_selections(
 
     An `agent` is asked first, in the given arms or else in all. Without `receipts`, its answers are not kept.
     """
-    build = current_build(settings)
+    build = current_build(settings, workplace)
     report = Report()
     files = scenario_files(build.skills, Path(settings.measure.dir), scenario_paths)
     scenarios = parse_scenarios(files, build.catalog, report)

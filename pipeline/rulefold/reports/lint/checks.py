@@ -107,7 +107,7 @@ def pages_over_budget(subject: LintSubject) -> Iterator[LintProblem]:
         for rule in skill.rules:
             pages.append((layout.rule_page(layout.CONTRACTS, rule.id), settings.lint.contract_tokens, rule.fields.at))
         for page, budget, source in pages:
-            tokens = subject.build.tokens(f"{skill.name}/{page}")
+            tokens = subject.build.tokens(layout.in_skill(skill.name, page))
             if tokens > budget:
                 yield LintProblem(source, f"{page} costs {plural(tokens, 'token')}; its budget is {budget:,}")
 

@@ -14,6 +14,7 @@ from rulefold.files.git import tree_at
 from rulefold.files.outputs import as_last_built
 from rulefold.files.sources import group_skills
 from rulefold.model.build import Build
+from rulefold.model.manifest import OTHER_LAYER
 from rulefold.project.builds import compile_project
 from rulefold.reports.measure.files import table_cell
 from rulefold.reports.measure.report import measure
@@ -96,7 +97,7 @@ def _without_later_audit_skill(settings: Settings, old_build: Build) -> Settings
 def _sizes(build: Build, settings: Settings, scenario_paths: Sequence[Path]) -> _TokenSizes:
     # Today's scenarios may name rules that an old build lacks. Those are left out of its figures, and not reported.
     figures = measure(build, settings, scenario_paths, Report())
-    totals: dict[str, float] = {size.layer: size.tokens for size in figures.layers if size.layer != "other"}
+    totals: dict[str, float] = {size.layer: size.tokens for size in figures.layers if size.layer != OTHER_LAYER}
     if figures.summary:
         totals["median task"] = figures.summary.median_tokens
         totals["largest task"] = figures.summary.largest_tokens

@@ -59,7 +59,7 @@ class Gate(Figures, frozen=True):
 
     def show(self, number: float) -> str:
         """The value or the limit, in this gate's unit."""
-        if self.name.endswith("saving"):
+        if self.bound == "at least":  # savings have a floor, and token counts a ceiling
             return f"{number:.1f}%"
         return f"{number:,.1f}".removesuffix(".0")
 

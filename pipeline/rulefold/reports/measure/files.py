@@ -3,10 +3,9 @@
 import re
 from pathlib import Path
 
-from rulefold.base.diagnostics import failure
 from rulefold.base.formats import dump_json
 from rulefold.base.text import one_line, sha256
-from rulefold.files.writer import Target, write_files
+from rulefold.files.generated import replace_marked
 from rulefold.markdown.templates import render
 from rulefold.reports.measure.figures import TokenReport
 
@@ -23,13 +22,7 @@ def write_report(report: TokenReport, folder: Path) -> None:
     page = render(__package__, "report", report=report, pin=sha256(data), cell=table_cell)
     files = {JSON_REPORT: data, MARKDOWN_REPORT: page.encode()}
 
-    target = Target(folder)
-    for name in files:
-        present = target.read(name)
-        if present and not any(mark in present for mark in _OUR_MARKS):
-            hint = "Move it, or choose another folder with --to."
-            raise failure("not-ours", target.at(name), "this file is in the way, and rulefold did not write it", hint)
-    write_files(folder, files)
+    replace_marked(folder, files, _OUR_MARKS)
 
 
 def table_cell(text: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from rulefold.base.diagnostics import Diagnostic, Position, Report
 from rulefold.base.settings import Settings
 from rulefold.project.checks import current_build
+from rulefold.project.root import Workplace
 from rulefold.reports.measure.figures import TokenReport
 from rulefold.reports.measure.files import MARKDOWN_REPORT, write_report
 from rulefold.reports.measure.gates import report_failed_gates
@@ -24,10 +25,10 @@ class Measurement:
     """Warnings about the scenarios, and an error for each failed gate."""
 
 
-def measure_project(settings: Settings, scenario_paths: Sequence[Path] = ()) -> Measurement:
+def measure_project(settings: Settings, workplace: Workplace, scenario_paths: Sequence[Path] = ()) -> Measurement:
     """Measure the build, which must be current. The report is written even when a gate fails."""
     report = Report()
-    figures = measure(current_build(settings), settings, scenario_paths, report)
+    figures = measure(current_build(settings, workplace), settings, scenario_paths, report)
     report.raise_errors()
 
     folder = Path(settings.measure.dir)

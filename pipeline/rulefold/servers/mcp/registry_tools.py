@@ -39,7 +39,7 @@ class SearchDocs(Tool):
     query: str
 
     def run(self, session: Session) -> str:
-        found = session.registry().call("GET", "/docs", q=self.query)
+        found = session.registry().search(self.query)
         lines = [f"{item['path']} (version {item['version']}): {item['excerpt']}" for item in found]
         return "\n".join(lines) or "Nothing."
 

@@ -6,10 +6,11 @@ from rulefold.base.diagnostics import RulefoldError
 from rulefold.base.formats import encode_json
 from rulefold.model import layout
 from rulefold.selection.budget import PackBudget
+from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.receipts import draft
 from rulefold.selection.run import PackRequest, run_pack, verify_mapping
-from rulefold.selection.suggest import DEFAULT_LIMIT, NOTICE, suggest
+from rulefold.selection.suggest import NOTICE, suggest
 from rulefold.servers.mcp.session import Session
 from rulefold.servers.mcp.tool import Tool
 
@@ -37,7 +38,7 @@ class Index(Tool):
     sections: tuple[str, ...] = ()
 
     def run(self, session: Session) -> str:
-        files = [session.workplace.project_file(file) for file in self.files if file]
+        files = session.workplace.project_files(self.files)
         return index_text(listings(session.library(), self.skills, files, self.sections), command="")
 
 

@@ -87,6 +87,7 @@ def _check_new_token(workspace: str, name: str, role: str, is_agent: bool) -> No
 
 
 def _make_workspace_if_new(engine: sa.Engine, workspace: str) -> None:
-    """It has a transaction of its own, since in PostgreSQL a refused insert spoils the rest of one."""
+    """Add the workspace's row, unless it is there."""
+    # This has a transaction of its own, since in PostgreSQL a refused insert spoils the rest of one.
     with suppress(sa.exc.IntegrityError), engine.begin() as connection:
         connection.execute(workspaces.insert().values(name=workspace, version=0, etag="", writes=0))

@@ -12,7 +12,7 @@ from rulefold.compiler.compile import compile_skills
 from rulefold.compiler.parse.skill import parse_skills
 from rulefold.files.sources import SkillFolder, group_skills
 from rulefold.model.build import Build
-from rulefold.model.manifest import layer_sizes
+from rulefold.model.manifest import OTHER_LAYER, layer_sizes
 from rulefold.project.registry.client import RULES_FOLDER
 from rulefold.reports.audit.findings import Finding
 from rulefold.reports.audit.trees import Tree, audit_trees
@@ -62,7 +62,7 @@ def examine(workspace: str, old: Files, new: Files, old_tokens: Mapping[str, int
 
 def tokens_by_layer(build: Build) -> dict[str, int]:
     """The size of each layer that agents read."""
-    return {size.layer: size.tokens for size in layer_sizes(build.manifest, build.catalog) if size.layer != "other"}
+    return {size.layer: size.tokens for size in layer_sizes(build.manifest, build.catalog) if size.layer != OTHER_LAYER}
 
 
 def _check_names(files: Files, report: Report) -> None:

@@ -83,7 +83,7 @@ def sources(engine: sa.Engine, caller: Caller, version: int | None) -> Published
 
 def _body_of(build: Build, workspace: str, version: int) -> bytes:
     """The hook's table, and the pages that hooks and selection read. It is in format 1, which every client reads."""
-    handbooks = {f"{name}/{skill.handbook}" for name, skill in build.catalog.skills.items()}
+    handbooks = {layout.in_skill(name, skill.handbook) for name, skill in build.catalog.skills.items()}
     pages = {
         path: content.decode(errors="replace")
         for path, content in build.files.items()
