@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -28,8 +27,7 @@ _MANIFEST_MARK = f'"{ENCODING}"'.encode()
 OutputState = Literal["missing", "stale", "edited", "leftover", "foreign"]
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(NamedTuple):
     """One file that is not as the build has it, and the change that would make it so."""
 
     state: OutputState

@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rulefold.base import limits
 from rulefold.base.settings import Settings
-from rulefold.files import outputs
 from rulefold.files.cache import CacheEntry
-from rulefold.files.writer import Change, Target
 from rulefold.model.manifest import layer_sizes
 from rulefold.project.stamps import Outcome, Stamp
 
 if TYPE_CHECKING:
+    from rulefold.files.writer import Change
     from rulefold.model.build import Build
 
 
@@ -19,7 +18,7 @@ class Built(NamedTuple):
     """What one `build` did."""
 
     outcome: Outcome
-    changes: list[Change]
+    changes: list["Change"]
 
 
 def build_project(settings: Settings, force: bool = False) -> Built:
@@ -27,6 +26,11 @@ def build_project(settings: Settings, force: bool = False) -> Built:
     stamp = Stamp(settings)
     if outcome := stamp.read():
         return Built(outcome, [])
+
+    # A run with nothing changed need not load these.
+    from rulefold.files import outputs
+    from rulefold.files.writer import Target
+
     build = compile_stamped(stamp)
     changes = outputs.update(Target(Path(settings.out)), build.files, force)
     outcome = outcome_of(build)

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -15,8 +15,7 @@ from rulefold.model import layout
 _DEFAULTS = Settings()
 
 
-@dataclass(frozen=True)
-class Workplace:
+class Workplace(NamedTuple):
     """The folder in which the user stands, and the root of the project around it. Both are absolute."""
 
     working_folder: Path

@@ -55,9 +55,8 @@ class Stamp:
         settings = msgspec.structs.replace(self.settings, expand=self.settings.expand_level)
         libraries = sorted(os.listdir(os.path.dirname(msgspec.__path__[0])))  # their folders' names hold the versions
         about = [settings, sys.version, libraries, [(folder.name, folder.location) for folder in self.sources]]
-        own_code = {path: _read(entry) for path, entry in _entries_under(str(Path(__file__).parents[1]))}
-        trees = [own_code, *(folder.files for folder in self.sources)]
-        return digest([ascii(about).encode(), *map(_tree_digest, trees)])
+        sources = [_tree_digest(folder.files) for folder in self.sources]
+        return digest([ascii(about).encode(), ascii(_own_code()).encode(), *sources])
 
     def read(self) -> Outcome | None:
         """The last build's outcome, provided that the output folder holds exactly what these sources gave."""
@@ -78,6 +77,12 @@ class Stamp:
         return CacheEntry("stamp", self.settings.out, _StoredStamp)
 
 
+def _own_code() -> list[tuple[str, int, int]]:
+    """Each file of rulefold with its size and time, which is also how Python tells that its bytecode is stale."""
+    package = str(Path(__file__).parents[1])
+    return sorted((path, entry.stat().st_size, entry.stat().st_mtime_ns) for path, entry in _entries_under(package))
+
+
 def _read_outputs(folder: str, sizes: Mapping[str, int]) -> dict[str, bytes] | None:
     """The folder's files, or None at the first one that cannot be ours. So no file of the user's is opened."""
     files = {}
@@ -85,7 +90,8 @@ def _read_outputs(folder: str, sizes: Mapping[str, int]) -> dict[str, bytes] | N
         for path, entry in _entries_under(folder):
             if not entry.is_file(follow_symlinks=False) or entry.stat().st_size != sizes.get(path):
                 return None
-            files[path] = _read(entry)
+            with open(entry.path, "rb", buffering=0) as file:
+                files[path] = file.readall()
     except OSError:
         return None
     return files
@@ -98,11 +104,6 @@ def _entries_under(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirE
             yield prefix + entry.name, entry
         elif entry.name != "__pycache__":
             yield from _entries_under(entry.path, f"{prefix}{entry.name}/")
-
-
-def _read(entry: os.DirEntry[str]) -> bytes:
-    with open(entry.path, "rb", buffering=0) as file:
-        return file.readall()
 
 
 def _tree_digest(tree: Mapping[str, bytes]) -> bytes:
