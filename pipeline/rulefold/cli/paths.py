@@ -28,7 +28,7 @@ class _TypedPath(click.Path):
         return super().convert(path_from_root(str(value)), param, ctx)
 
 
-PATH = _TypedPath(path_type=Path, readable=False)
+PATH = _TypedPath(path_type=Path)
 PATH_AS_TEXT = _TypedPath(readable=False)
 """For a flag that takes the place of a setting."""
 
