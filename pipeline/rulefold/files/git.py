@@ -1,12 +1,13 @@
 """Files as git has them. Nothing in the repository is changed."""
 
 import io
+import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from rulefold.base import limits
-from rulefold.base.diagnostics import Position, failure
+from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.files.sources import is_hidden, portable_name
 
 _REGULAR_FILE_MODES = ("100644", "100755")
@@ -19,6 +20,34 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
         problem = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise failure("git-failed", Position(folder.as_posix()), f"git says: {problem}")
     return done.stdout
+
+
+def git_if_there(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+    """Like `git`, but None where git is not installed or refuses, as it does outside a repository."""
+    try:
+        return git(folder, *arguments, stdin=stdin)
+    except (RulefoldError, FileNotFoundError):
+        return None
+
+
+def listed_files(folder: Path) -> list[str] | None:
+    """The files below a folder that git tracks, or would track. None where git has no say."""
+    listing = git_if_there(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if not listing:
+        return None
+    # A nested repository or worktree is listed as a folder.
+    return sorted({name for name in _names(listing) if not name.endswith("/")})
+
+
+def ignored_paths(folder: Path, paths: Collection[str]) -> set[str]:
+    """Those of these paths that git ignores. They need not exist, but none may lie beyond a symlink."""
+    request = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+    answer = git_if_there(folder, "check-ignore", "-z", "--stdin", stdin=request) if paths else None
+    return {name.removeprefix("./") for name in _names(answer or b"")}
+
+
+def _names(listing: bytes) -> list[str]:
+    return [portable_name(os.fsdecode(name)) for name in listing.split(b"\0") if name]
 
 
 def tree_at(revision: str, path: Path) -> dict[str, bytes]:

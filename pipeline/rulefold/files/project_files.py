@@ -1,17 +1,18 @@
 """A project's files, as they are or as a sync would leave them. Nothing outside the project is opened."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.text import decode
+from rulefold.files.git import listed_files
 from rulefold.files.sources import is_hidden, portable_name, read_file
 from rulefold.model import layout
 from rulefold.model.agents import AGENTS, nested_file_names
 
-_OTHER_PEOPLES_FOLDERS = ("vendor", "site-packages", "venv", "target", "dist")
+_OTHER_PEOPLES_FOLDERS = ("node_modules", ".venv", "vendor", "site-packages", "venv", "target", "dist")
 
 
 class ProjectFiles:
@@ -22,6 +23,8 @@ class ProjectFiles:
         self.pending = pending or {}
         """Content that stands in for the disk's, by real path. None is a file that would be deleted."""
         self._real_folders: dict[str, str] = {}
+        self._on_disk: ProjectFiles | None = None
+        """The same project without pending content, whose list of files is shared."""
 
     @classmethod
     def open(cls, root: Path) -> "ProjectFiles":
@@ -31,7 +34,9 @@ class ProjectFiles:
         return cls(root)
 
     def with_pending(self, pending: Mapping[str, bytes | None]) -> "ProjectFiles":
-        return ProjectFiles(self.root, {**self.pending, **pending})
+        changed = ProjectFiles(self.root, {**self.pending, **pending})
+        changed._on_disk = self._on_disk or self
+        return changed
 
     def at(self, path: str, line: int = 1) -> Position:
         return Position((self.root / path).as_posix(), line)
@@ -93,19 +98,39 @@ class ProjectFiles:
         return [skill for skill in skills if self.read(f"{skill}/{layout.ROUTER}") is not None]
 
     @cached_property
+    def paths(self) -> list[str]:
+        """Every file that belongs to the project on disk, sorted.
+
+        What git ignores is left out, and so are nested repositories and worktrees.
+        """
+        if self._on_disk:
+            return self._on_disk.paths
+        return listed_files(self.root) or sorted(self._walk())
+
+    @cached_property
     def nested(self) -> list[str]:
         """The agents' entry files and rule folders that stand below the root, sorted."""
         file_names = nested_file_names() | {agent.override_file for agent in AGENTS.values()}
-        formats = [agent.rule_format for agent in AGENTS.values() if agent.rule_format]
-        rule_folders = [rule_format.folder for rule_format in formats if rule_format.may_be_nested]
-        found = []
+        entry_files = {path for agent in AGENTS.values() for path in agent.entry_files}
+        rule_folders = [f"/{agent.rule_format.folder}/" for agent in AGENTS.values() if agent.rule_format]
+        found = set()
+        for path in self.paths:
+            folder, _, name = path.rpartition("/")
+            if folder and name in file_names and path not in entry_files:
+                found.add(path)
+            if "/." in path:
+                found.update(path.partition(rules)[0] + rules[:-1] for rules in rule_folders if rules in path)
+        return sorted(path for path in found if _is_the_teams_own(path) and os.path.lexists(self.root / path))
+
+    def _walk(self) -> Iterator[str]:
+        """The files of a project that is not in git."""
         for parent, folders, names in os.walk(self.root):
-            prefix = Path(parent).relative_to(self.root).as_posix()
-            if prefix != ".":
-                found += [f"{prefix}/{name}" for name in names if name in file_names]
-                found += [f"{prefix}/{folder}" for folder in rule_folders if folder.partition("/")[0] in folders]
-            folders[:] = [name for name in folders if not is_hidden(name) and name not in _OTHER_PEOPLES_FOLDERS]
-        return sorted(found)
+            prefix = Path(parent).relative_to(self.root)
+            if prefix.parts and ".git" in (*folders, *names):
+                folders.clear()
+                continue
+            yield from (portable_name((prefix / name).as_posix()) for name in names)
+            folders[:] = [name for name in folders if name not in _OTHER_PEOPLES_FOLDERS and name != ".git"]
 
     @cached_property
     def _real_root(self) -> str:
@@ -114,3 +139,11 @@ class ProjectFiles:
 
     def _pending_under(self, real_folder: str) -> list[str]:
         return [path for path in self.pending if path.startswith(f"{real_folder}/")]
+
+
+def _is_the_teams_own(path: str) -> bool:
+    """Whether a file is neither part of a dependency, nor of an installed skill."""
+    skill_folders = [folder for agent in AGENTS.values() for folder in agent.skill_folders]
+    if any(f"/{folder}/" in f"/{path}" for folder in skill_folders):
+        return False
+    return set(path.split("/")).isdisjoint(_OTHER_PEOPLES_FOLDERS)
