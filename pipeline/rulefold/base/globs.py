@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 EXPANSIONS = 256
 
 # In git, any name may be a folder's. Dialects that need a second pattern for a folder are spared it after these.
-_FILE_EXTENSIONS = frozenset(
+FILE_EXTENSIONS = frozenset(
     """astro bash bat c cc cfg cjs conf cpp cs csproj css csv cts cxx dart ex exs fs gif go gradle graphql h hpp hs htm
     html ini ipynb java jpeg jpg js json jsonc jsx kt kts less lock lua m md mdc mdx mjs mts php pl png prisma proto ps1
     py pyi r rb rs rst sass scala scss sh sql svelte svg swift tf toml ts tsx txt vue xml yaml yml zig""".split()  # noqa: SIM905
@@ -101,7 +101,7 @@ def _split_sign(glob: str) -> tuple[str, str]:
 
 def _may_name_a_folder(name: str) -> bool:
     stem, _, extension = name.rpartition(".")
-    if not stem or extension not in _FILE_EXTENSIONS:
+    if not stem or extension not in FILE_EXTENSIONS:
         return True
     # Packages such as `next.js` have folders of that name.
     return extension == "js" and "*" not in stem and "." not in stem

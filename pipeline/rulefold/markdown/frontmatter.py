@@ -44,6 +44,13 @@ def has_frontmatter(text: str) -> bool:
     return _start_of_fields(text) is not None
 
 
+def body_offset(text: str) -> int:
+    """Where the text after the frontmatter starts. The fields are not read, so they may be broken."""
+    start = _start_of_fields(text)
+    closing = None if start is None else _CLOSING.search(text, start)
+    return closing.end() if closing else 0
+
+
 def read_fields(lines: list[str], at: Position) -> Fields:
     """The lines between the two `---`, or of any other block that holds a rule's keys."""
     return load_mapping(lines, at, is_prose_key)
