@@ -15,7 +15,7 @@ FILES = {
     "docs/Setup.md": "",
     "docs/two words.md": "",
     "justfile": "alias b := bake\n@bake size='big':\n  echo\n",
-    "package.json": {"scripts": {"test": "x"}, "devDependencies": {"lint-staged": "1"}},
+    "package.json": {"scripts": {"test": "x"}, "devDependencies": {"lint-staged": "1", "@changesets/cli": "1"}},
     "scripts/release.sh": "",
     "shop/.gitignore": "/src/schema/\n",
     "shop/package.json": {"name": "@acme/shop", "scripts": {"dev": "x"}},
@@ -53,6 +53,10 @@ def quoted(diagnostics):
         ("Coverage skips `shop/legacy/**`; don't add logic there.", "shop/legacy/**"),
         ("Styles are in `shop/**/*.scss`.", "shop/**/*.scss"),
         ("The `nightly-build.yml` workflow runs at two.", "nightly-build.yml"),
+        ("Do not import it outside `shop/storage/`.", "shop/storage/"),
+        ("Round with `src/cart/round`.", "src/cart/round"),
+        ("Publish with `./publish.sh`.", "./publish.sh"),
+        ("See `design.md`.", "design.md"),
         ("See `STYLE.md`.", "STYLE.md"),
         ("- `tools/` — what we run by hand", "tools/"),
         ("| Part | File |\n|---|---|\n| Tax | `shop/tax.ts` |", "shop/tax.ts"),
@@ -69,6 +73,7 @@ def quoted(diagnostics):
         ("Run `npm run test -w shop`.", "npm run test -w shop"),
         ("Run `cd shop && npm run test`.", "npm run test"),
         ("```console\n$ CI=1 make manual # slow\nmake finished\n```", "CI=1 make manual"),
+        ("Run `pnpm publish-site`.", "pnpm publish-site"),
         ("Run `just serve`.", "just serve"),
     ],
 )
@@ -101,6 +106,9 @@ def test_what_is_missing_is_quoted_as_written(check, text, reference):
         "```sh\ngit clone https://example.com/tool\ncd tool\nmake all\n```",
         "Run `npm run test`, `pnpm dev`, `pnpm -F shop dev`, `yarn workspace @acme/shop dev` and `make tidy`.",
         "Run `pnpm install`, `pnpm tsc`, `yarn lint-staged`, `npm run <script>` and `npm run docs --if-present`.",
+        "Run `pnpm changeset`, `pnpm outdated`, `make docs` and `cd shop && pnpm -w test`.",
+        "```\nmake sure that it works\ndocker run \\\n  ./inside/start.sh\n```",
+        "The server answers `docs/list`.",
         "Run `just bake`, `just b`, `make -f other.mk all` and `pnpm --filter unknown build`.",
     ],
 )
@@ -126,6 +134,11 @@ def test_the_hint_names_what_may_be_meant(check):
     assert "`shop/src/cart/total.ts`" in moved.hint
 
 
+def test_a_file_with_a_folders_name_does_not_excuse_what_is_below_it(check, project):
+    project.write("shop/docs.ts", "")
+    assert quoted(check("See `docs/gone.md`.")) == ["docs/gone.md"]
+
+
 def test_paths_start_at_the_file_or_any_folder_above_it(check):
     text = "See [a](../../docs/Setup.md), `./cart/total.ts`, `scripts/release.sh` and [b](../../docs/gone.md)."
     assert quoted(check(text, "shop/src/AGENTS.md")) == ["../../docs/gone.md"]
@@ -141,7 +154,9 @@ def test_submodules_and_symlinks_are_not_judged_and_hide_nothing_else(check, pro
     commit()
     git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},lib/engine")
     (project.root / "docs/shared").symlink_to(project.root.parent)
-    text = "See `lib/engine/a.c`, `docs/shared/a.md`, `docs/key.pem.txt` and `docs/gone.md`."
+    (project.root / "docs/private").symlink_to(project.root.parent)
+    project.write("docs/.gitignore", "private\n")
+    text = "See `lib/engine/a.c`, `docs/private/`, `docs/shared/a.md`, `docs/key.pem.txt` and `docs/gone.md`."
     assert quoted(check(text)) == ["docs/gone.md"]
 
 
@@ -151,6 +166,7 @@ def test_submodules_and_symlinks_are_not_judged_and_hide_nothing_else(check, pro
         ("Makefile", "include rules.mk\n", "make manual"),
         ("Makefile", "%:\n\techo\n", "make manual"),
         ("Makefile", "$(PARTS): deps\n", "make manual"),
+        ("docs/Makefile", "%:\n\techo\n", "make manual"),
         ("justfile", "import 'more.just'\n", "just docs"),
         ("package.json", "{broken", "npm run docs"),
         ("package.json", b"\xff\xfe\xff", "npm run docs"),

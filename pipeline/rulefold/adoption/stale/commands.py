@@ -15,7 +15,9 @@ _PROMPT = re.compile(r"\s*[$>%]\s")
 _COMMAND = re.compile(r"[^&|;]+")
 _FOLDER_FLAGS = ("-C", "--dir", "--cwd", "--prefix", "--directory")
 _PACKAGE_FLAGS = ("--filter", "-F", "--workspace")
-_FLAGS_WITHOUT_VALUE = ("-r", "--recursive", "-s", "--silent", "--parallel", "-w", "--workspace-root", "--workspaces")
+_WHOLE_WORKSPACE_FLAGS = ("-r", "--recursive", "-w", "--workspace-root", "--workspaces")
+_FLAGS_WITHOUT_VALUE = ("-s", "--silent", "--parallel")
+_MOST_TARGETS = 2  # more words after `make` are likely to be a sentence
 
 
 class ShellCommand(NamedTuple):
@@ -49,8 +51,10 @@ def commands_in(text: str) -> Iterator[ShellCommand]:
     remark = ""
     for number, line in enumerate(lines):
         prompt = _PROMPT.match(line)
-        if has_prompts and not prompt:
-            continue  # it is output
+        is_output = has_prompts and not prompt
+        is_continued = number > 0 and lines[number - 1].rstrip().endswith("\\")
+        if is_output or is_continued:
+            continue
         line = line[prompt.end() :] if prompt else line
         masked = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), line)
         comment = _COMMENT.search(masked)
@@ -96,6 +100,8 @@ def script_run_by(command: ShellCommand) -> ScriptCall | None:
             package = value or next(words, "")
         elif word in ("--if-present", "-f", "--file", "--justfile"):
             return None
+        elif word in _WHOLE_WORKSPACE_FLAGS:
+            folder = ""
         elif word == "--":
             break
         elif word.startswith("-"):
@@ -103,12 +109,12 @@ def script_run_by(command: ShellCommand) -> ScriptCall | None:
                 return None
         elif "=" not in word:
             plain.append(word)
-        # Only npm and make read flags of their own after the script's name.
-        if runner not in ("npm", "make") and plain not in ([], ["run"]):
+        # These hand all that follows the script's name to the script.
+        if runner in ("pnpm", "yarn", "bun") and plain not in ([], ["run"]):
             break
 
     if runner in ("make", "just"):
-        return ScriptCall(runner, plain[0], folder) if plain else None
+        return ScriptCall(runner, plain[0], folder) if 0 < len(plain) <= _MOST_TARGETS else None
     if plain[1:] and plain[0] in ("run", "run-script"):
         return ScriptCall(runner, plain[1], folder, package, may_be_a_program=runner in ("yarn", "bun"))
     if plain and runner in ("pnpm", "yarn"):

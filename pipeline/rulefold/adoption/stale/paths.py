@@ -2,14 +2,17 @@
 
 import posixpath
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from rulefold.adoption.stale import shapes, wording
-from rulefold.adoption.stale.references import Reference
+from rulefold.adoption.stale.references import NearbyWords, Reference
 from rulefold.adoption.stale.tree import FileTree
 
 _SEVERAL_WORDS = re.compile(r"[^\W_][_-][^\W_]|[a-z][A-Z]|^[A-Z]{3,}\.")
 _MOST_NAMED_IN_A_HINT = 3
+_MOST_FOLDERS_TRIED = 50
+_MOST_STARS = 5  # a glob with more could take very long to match
 
 
 class MissingPath(NamedTuple):
@@ -22,29 +25,32 @@ class MissingPath(NamedTuple):
 def missing_path(tree: FileTree, file: str, reference: Reference) -> MissingPath | None:
     """The path that a reference in `file` names, if it is surely meant as one and cannot be found."""
     path = shapes.path_in(reference)
-    if not path or shapes.is_placeholder(path) or shapes.is_made_by_tools(path):
+    if not path:
+        return None
+    places = tree.places(path, file)
+    if not places or any(place in tree.files or place in tree.folders for place in places):
         return None
     tail = shapes.without_dots(path)
-    places = tree.places(path, file)
-    if not shapes.fixed_part(tail) or not places or not _is_meant_as_a_path(tree, file, reference, path):
+    if not shapes.fixed_part(tail) or shapes.is_placeholder(path) or shapes.is_made_by_tools(path):
         return None
-    if _is_found(tree, tail) or any(tree.is_out_of_sight(place) for place in places):
+    if not _is_meant_as_a_path(tree, file, reference, path) or _is_found(tree, tail):
         return None
+
     places += _below_its_first_folder(tree, tail)
     if any(tree.is_out_of_sight(place) for place in places):
         return None
-    if any(tree.is_on_disk(place) for place in places) and not _is_a_slip_of_case(tree, tail):
+    # Some file systems find a path in any letter case, but a teammate's may not.
+    if any(tree.is_on_disk(place) for place in places) and not tree.in_any_case(tail):
         return None
     return MissingPath(tail, places)
 
 
 def where_else(tree: FileTree, path: str) -> str:
     """A hint for a missing path, which names the files that it may mean."""
-    if other_case := tree.in_another_case(path):
+    if other_case := tree.in_any_case(path):
         return f"It is in another letter case: `{other_case[0]}`."
-    namesakes = tree.named(posixpath.basename(shapes.fixed_part(path)))
-    if 0 < len(namesakes) <= _MOST_NAMED_IN_A_HINT:
-        return f"That name is found at {', '.join(f'`{namesake}`' for namesake in sorted(namesakes))}."
+    if namesakes := tree.few_named(posixpath.basename(shapes.fixed_part(path)), _MOST_NAMED_IN_A_HINT):
+        return f"That name is found at {', '.join(f'`{namesake}`' for namesake in namesakes)}."
     return "Correct the path, or remove the reference."
 
 
@@ -57,24 +63,43 @@ def _is_meant_as_a_path(tree: FileTree, file: str, reference: Reference, path: s
         return is_file and (path.endswith((".md", ".mdc")) or _starts_in_a_folder(tree, file, path))
     if reference.form == "shell":
         return is_file or _starts_in_a_folder(tree, file, path)
-
-    tail = shapes.without_dots(path)
-    first, _, rest = tail.partition("/")
     if path.startswith("../") and not _starts_in_a_folder(tree, file, path):
         return False
-    if not rest and path.endswith("/"):
-        return wording.points_at_it(reference.around) and not wording.may_be_no_path(reference.around)
-    if not rest:
-        is_particular = is_file and not first.startswith((".", "_")) and bool(_SEVERAL_WORDS.search(first))
-        return is_particular and wording.points_at_it(reference.around)
-    if is_file:
-        return first in shapes.USUAL_FOLDERS or tree.has_folder(first) or wording.points_at_it(reference.around)
-    if wording.may_be_no_path(reference.around) and rest.count("/") == 0:
+    if "/" not in shapes.without_dots(path):
+        return _is_meant_as_a_name(path, reference.around)
+    return _is_meant_as_a_long_path(tree, file, path, reference.around)
+
+
+def _is_meant_as_a_name(path: str, around: NearbyWords) -> bool:
+    """A name without a folder is more often a convention, as in "tests go in `conftest.py`", than one file."""
+    name = shapes.without_dots(path)
+    if path.endswith("/"):
+        return wording.points_at_it(around) and not wording.may_be_no_path(around)
+    if path.startswith("./") and name.endswith(".sh"):
+        return True
+    if not shapes.has_extension(name) or name.startswith((".", "_")):
         return False
-    if path.endswith(("/", "*")):
-        return first in shapes.USUAL_FOLDERS or tree.has_folder(first)
-    is_a_symbol = "." in posixpath.basename(path).lstrip(".") or path.endswith(")")
-    return not is_a_symbol and _starts_in_a_folder(tree, file, path)
+    if _SEVERAL_WORDS.search(name):
+        return wording.points_at_it(around)
+    return name.endswith(".md") and wording.sends_the_reader(around)
+
+
+def _is_meant_as_a_long_path(tree: FileTree, file: str, path: str, around: NearbyWords) -> bool:
+    first, *rest = shapes.without_dots(path).split("/")
+    starts_as_a_path = first in shapes.USUAL_FOLDERS or tree.has_folder(first)
+    if shapes.has_extension(path):
+        return starts_as_a_path or wording.points_at_it(around)
+    if path.endswith(("/", "**")):
+        return starts_as_a_path
+
+    is_a_symbol = "." in rest[-1].lstrip(".") or path.endswith(")")
+    if is_a_symbol:
+        return False
+    if len(rest) > 1:
+        return _starts_in_a_folder(tree, file, path) or tree.has_folder(f"{first}/{rest[0]}")
+    # Branches, lint rules, remote methods and MIME types are all written as two names.
+    is_a_place = path.endswith("*") or wording.speaks_of_a_place(around)
+    return is_a_place and not wording.may_be_no_path(around) and _starts_in_a_folder(tree, file, path)
 
 
 def _starts_in_a_folder(tree: FileTree, file: str, path: str) -> bool:
@@ -86,20 +111,17 @@ def _starts_in_a_folder(tree: FileTree, file: str, path: str) -> bool:
 def _is_found(tree: FileTree, tail: str) -> bool:
     if "*" not in tail:
         return bool(tree.ending_in(tail))
-    if not tree.ending_in(shapes.fixed_part(tail)):
-        return False
+    folders = tree.ending_in(shapes.fixed_part(tail))
     # One folder may well be empty of such files for now, as a folder of unreleased changes is.
-    if "**/" not in tail or "[" in tail:
-        return True
-    return tree.has_match(tail)
+    if "**/" not in tail or "[" in tail or tail.count("*") > _MOST_STARS:
+        return bool(folders)
+    return any(folder in tree.files or tree.has_match(tail, folder) for folder in folders)
 
 
 def _below_its_first_folder(tree: FileTree, tail: str) -> list[str]:
     """Where a short path would be. Another package's ignore file or submodule may account for it there."""
     first, _, rest = tail.partition("/")
-    return [f"{folder}/{rest}" for folder in tree.ending_in(first)[:50]] if rest else []
-
-
-def _is_a_slip_of_case(tree: FileTree, tail: str) -> bool:
-    """Some file systems find a path in any letter case, but a teammate's may not."""
-    return bool(tree.in_another_case(tail))
+    if not rest:
+        return []
+    folders = (folder for folder in tree.ending_in(first) if posixpath.basename(folder) == first)
+    return [f"{folder}/{rest}" for folder in islice(folders, _MOST_FOLDERS_TRIED)]

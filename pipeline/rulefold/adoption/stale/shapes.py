@@ -23,6 +23,7 @@ _PLACEHOLDER = re.compile(
     )(?=$|[/_.-])
     | (?:^|/)(?:[Mm]y|[Yy]our|Some|Example)[A-Z] | Foo | Xxx | XXX | [a-z](?:Name|[_-]name)(?=$|[/.])
     | (?:^|/)(?:name|file|example|feature|x)\. | (?:^|/)new[_-]
+    | (?:^|/)test_(?:file|module|feature|component|provider|plugin)(?=$|[/.])
     | path/to | \.\.\.(?!\w+\]) | (?:^|/)\[[^/]*\]\.(?![jt]sx?$)""",
     re.VERBOSE,
 )

@@ -1,13 +1,15 @@
 """A project's files and folders, looked up in the loose ways in which people name them."""
 
+import bisect
 import os
 import posixpath
 from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import islice
 
 from rulefold.base import globs
 from rulefold.base.matching import path_matches
-from rulefold.files.git import ignored_paths
+from rulefold.files.git import git_if_there
 from rulefold.files.project_files import ProjectFiles
 
 # TypeScript's imports name the compiled file.
@@ -27,15 +29,19 @@ class FileTree:
 
     def __init__(self, project: ProjectFiles) -> None:
         self.project = project
+        self._by_tail: dict[str, list[str]] = {}
+        self._matches: dict[tuple[str, str], bool] = {}
+
+    @cached_property
+    def files(self) -> set[str]:
+        return set(self.project.paths)
 
     @cached_property
     def folders(self) -> set[str]:
         found = {""}
-        for path in self.project.paths:
-            for folder in folders_above(path):
-                if folder in found:
-                    break
-                found.add(folder)
+        for parent in {path.rpartition("/")[0] for path in self.project.paths}:
+            found.add(parent)
+            found.update(folders_above(parent))
         return found
 
     def places(self, path: str, file: str) -> list[str]:
@@ -44,8 +50,8 @@ class FileTree:
         return [place for place in joined if place.partition("/")[0] not in ("..", "")]
 
     def is_on_disk(self, place: str) -> bool:
-        real = self.project.real(place)
-        return real is not None and os.path.lexists(self.project.root / real)
+        """Whether anything has this name, tracked or not. The place must be in sight."""
+        return os.path.lexists(self.project.root / place)
 
     def is_out_of_sight(self, place: str) -> bool:
         """Whether a path lies in a submodule, beyond a symlink, or in a folder of which git lists nothing."""
@@ -53,39 +59,58 @@ class FileTree:
         for depth in range(1, len(parts)):
             folder = "/".join(parts[:depth])
             if folder not in self.folders:
-                return bool(self._same_tail(folder).count(folder)) or os.path.lexists(self.project.root / folder)
+                return folder in self.files or self.is_on_disk(folder)
         return False
 
     def ending_in(self, tail: str) -> list[str]:
         """The files and folders that a short path may mean, also where it leaves their extension out."""
+        if tail in self._by_tail:
+            return self._by_tail[tail]
         stem, extension = posixpath.splitext(tail)
         names = [tail, *(stem + source for source in _COMPILED_FROM.get(extension, ()))]
         names += [tail + ending for ending in _TEMPLATE_ENDINGS]
         endings = tuple(f"/{name}" for name in names)
-        return [
+        self._by_tail[tail] = [
             path
             for path in self._same_tail(tail)
             if f"/{path}".endswith(endings) or posixpath.splitext(f"/{path}")[0].endswith(endings[0])
         ]
+        return self._by_tail[tail]
 
     def has_folder(self, tail: str) -> bool:
-        return any(path in self.folders for path in self.ending_in(tail))
+        return tail in self.folders or any(path in self.folders for path in self.ending_in(tail))
 
-    def in_another_case(self, tail: str) -> list[str]:
+    def in_any_case(self, tail: str) -> list[str]:
+        """The files and folders that end in a short path, whatever their letter case."""
         return [path for path in self._same_tail(tail) if f"/{path}".lower().endswith(f"/{tail}".lower())]
 
-    def named(self, name: str) -> list[str]:
-        """The files and folders of this name, in any letter case."""
-        return self.in_another_case(name)
+    def few_named(self, name: str, most: int) -> list[str]:
+        """The files and folders of a name, in any letter case. Nothing where the name is a common one."""
+        by_folder = self._by_stem.get(_stem(name.lower()), {})
+        found = (
+            path for paths in by_folder.values() for path in paths if f"/{path}".lower().endswith(f"/{name.lower()}")
+        )
+        first = list(islice(found, most + 1))
+        return sorted(first) if len(first) <= most else []
 
-    def has_match(self, glob: str) -> bool:
-        """Whether a glob matches a file, from any folder."""
-        patterns = globs.compiled(f"**/{glob}")
-        return any(path_matches(patterns, path) for path in self.project.paths)
+    def has_match(self, glob: str, folder: str) -> bool:
+        """Whether a glob, which may start anywhere, matches a file below a folder."""
+        if (glob, folder) not in self._matches:
+            extension = posixpath.splitext(glob)[1].lower()
+            paths = self._by_extension.get(extension, []) if extension[1:].isalnum() else self.project.paths
+            # The paths are sorted, and `0` is the character after `/`.
+            below = range(bisect.bisect(paths, f"{folder}/"), bisect.bisect(paths, f"{folder}0"))
+            patterns = globs.compiled(f"**/{glob}")
+            self._matches[glob, folder] = any(path_matches(patterns, paths[index]) for index in below)
+        return self._matches[glob, folder]
 
     def ignored(self, places: Collection[str]) -> set[str]:
         """Those of these paths that git would ignore, as a file or as a folder."""
-        answer = ignored_paths(self.project.root, [name for place in places for name in (place, f"{place}/x")])
+        request = b"".join(os.fsencode(f"./{place}\0./{place}/x\0") for place in places)
+        # With the index, git searches all of it for each path. These paths are missing, so it has nothing to add.
+        arguments = ("check-ignore", "--no-index", "-z", "--stdin")
+        listing = git_if_there(self.project.root, *arguments, stdin=request) if places else None
+        answer = {name.removeprefix("./") for name in os.fsdecode(listing or b"").split("\0")}
         return {place for place in places if place in answer or f"{place}/x" in answer}
 
     def _same_tail(self, path: str) -> list[str]:
@@ -94,6 +119,13 @@ class FileTree:
         if folder:
             return by_folder.get(folder.rpartition("/")[2], [])
         return [found for paths in by_folder.values() for found in paths]
+
+    @cached_property
+    def _by_extension(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in self.project.paths:
+            index.setdefault("." + path.rpartition(".")[2].lower(), []).append(path)
+        return index
 
     @cached_property
     def _by_stem(self) -> dict[str, dict[str, list[str]]]:

@@ -20,7 +20,8 @@ _MADE_BEFORE = _words(
     r"""\b(?: creat(?:e|es|ed|ing) | (?:re)?generat(?:e|es|ed|ing) | writ(?:e|es|ing|ten) | sav(?:e|es|ed|ing)
     | produc(?:e|es|ed|ing) | emit(?:s|ted)? | outputs? | scaffold(?:s|ed)? | download(?:s|ed)? | cop(?:y|ies|ied)
     | renam(?:e|es|ing) | cach(?:ed|es) | (?:git-?)?ignored | untracked | temporary | scratch | artifacts?
-    | optional(?:ly)? | (?:compiled?|built|builds|bundled|installed|extracted|logged|persisted)\ (?:in)?to )\b
+    | optional(?:ly)? | defaults?\ to
+    | (?:compiled?|built|builds|bundled|installed|extracted|logged|persisted)\ (?:in)?to )\b
     | \b(?: add(?:s|ing)?\W+(?:an?\b[^`]{0,30})? | new\b[^`]{0,20} | an?\W+ )$"""
 )
 _MADE_AFTER = _words(
@@ -53,6 +54,7 @@ _OTHER_KIND_OF_NAME = _words(
 )
 
 _POINTS_BEFORE = _words(r"\b(?:see|read|consult|follow|refer\ to|(?:defined|documented|described|lives?)\ in)\W*$")
+_PLACE_BEFORE = _words(r"\b(?:in|inside|under|within)\W*$")
 _NAMES_ITS_KIND = _words(r"^[*_]*\ (?:workflow|script|directory|folder|module)\b")
 _OPENS_AN_ENTRY = re.compile(r"\s*(?:[-*+|]|\d+\.)\s*[*_]*")
 _DESCRIBES_AN_ENTRY = re.compile(r"[*_]*\s*(?:[:|—–]|-+\s)")
@@ -89,7 +91,15 @@ def may_be_no_path(around: NearbyWords) -> bool:
     return bool(_OTHER_KIND_OF_NAME.search(f"{around.lead} {around.before}`{around.after}"))
 
 
+def sends_the_reader(around: NearbyWords) -> bool:
+    return bool(_POINTS_BEFORE.search(around.before))
+
+
+def speaks_of_a_place(around: NearbyWords) -> bool:
+    return bool(_PLACE_BEFORE.search(around.before)) or points_at_it(around)
+
+
 def points_at_it(around: NearbyWords) -> bool:
     """Whether the text sends the reader to the file, or lists it with a description, and so claims that it is there."""
     is_an_entry = _OPENS_AN_ENTRY.fullmatch(around.before) and _DESCRIBES_AN_ENTRY.match(around.after)
-    return bool(is_an_entry or _POINTS_BEFORE.search(around.before) or _NAMES_ITS_KIND.search(around.after))
+    return bool(is_an_entry or sends_the_reader(around) or _NAMES_ITS_KIND.search(around.after))
