@@ -12,6 +12,7 @@ FILES = {
     ".github/workflows/run-checks.yml": "",
     "Makefile": "FLAGS := -q\n.PHONY: lint\nlint tidy: deps\n\techo done: yes\n",
     "config/keys.yml.example": "",
+    "config/hosts.example.yml": "",
     "docs/Setup.md": "",
     "docs/two words.md": "",
     "justfile": "alias b := bake\n@bake size='big':\n  echo\n",
@@ -86,7 +87,7 @@ def test_what_is_missing_is_quoted_as_written(check, text, reference):
     [
         "See `cart/total.ts`, `cart/total`, `cart/total.js`, `src/cart/` and `shop/src/cart/total.ts::sum`.",
         "See `shop/**/*.ts`, `docs/*.txt` and [this](docs/two%20words.md).",
-        "The `run-checks.yml` workflow reads `config/keys.yml`.",
+        "The `run-checks.yml` workflow reads `config/keys.yml` and `config/hosts.yml`.",
         "Keys are in `secrets/prod.json` and `docs/key.pem.txt`, and types in `src/schema/types.ts`.",
         "It starts at `shop/dist/main.js`, and reads `shop/.env`.",
         "One file for each topic, e.g. `docs/billing.md`.",

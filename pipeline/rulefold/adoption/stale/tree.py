@@ -68,7 +68,8 @@ class FileTree:
             return self._by_tail[tail]
         stem, extension = posixpath.splitext(tail)
         names = [tail, *(stem + source for source in _COMPILED_FROM.get(extension, ()))]
-        names += [tail + ending for ending in _TEMPLATE_ENDINGS]
+        for ending in _TEMPLATE_ENDINGS:
+            names += [tail + ending, stem + ending + extension]
         endings = tuple(f"/{name}" for name in names)
         self._by_tail[tail] = [
             path
