@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, cast, get_args
 
+from rulefold.base.commands import check_command
 from rulefold.base.diagnostics import RulefoldError, failure
+from rulefold.base.globs import split_outside_braces
 from rulefold.compiler.parse.paths import read_paths
 from rulefold.model.agents import AGENTS, agent_name
 from rulefold.model.delivery import Delivery, Load
-from rulefold.model.fields import QUOTES, Fields
+from rulefold.model.fields import INVISIBLE, QUOTES, Fields
 from rulefold.model.keys import DELIVERY_KEYS, LAZY_KEYS, ROUTE_PARTS, SECTION_KEYS, loosely_spelt
 
 THROUGH_THE_SKILL = Delivery(dict.fromkeys(AGENTS, "skill"))
@@ -43,7 +45,7 @@ def parse_delivery(fields: Fields, default: Delivery = THROUGH_THE_SKILL) -> Del
     return Delivery(
         load={agent: _load_for(agent, loads, only_agents, default) for agent in AGENTS},
         paths=read_paths(fields) or default.paths,
-        intent=_intent(fields) or default.intent,
+        intent=read_intent(fields) or default.intent,
         sections={**default.sections, **_sections(fields)},
         route={**default.route, **_route(fields)},
     )
@@ -105,7 +107,7 @@ def _keys_in_use(fields: Fields, agent_by_key: Mapping[str, str]) -> list[tuple[
     return [(key, agent) for key, agent in agent_by_key.items() if fields.values.get(key) is not None]
 
 
-def _intent(fields: Fields) -> tuple[str, ...]:
+def read_intent(fields: Fields) -> tuple[str, ...]:
     """The phrases under `intent`. Chinese and Japanese have commas of their own to put between them."""
     phrases = []
     for text in fields.texts("intent"):
@@ -114,6 +116,46 @@ def _intent(fields: Fields) -> tuple[str, ...]:
         else:
             phrases.append(text)
     return tuple(dict.fromkeys(phrases))
+
+
+def read_commands(fields: Fields) -> tuple[str, ...]:
+    """The patterns under `whenCommand`. Those that could never match are left out: `command_problems` says why."""
+    return tuple(pattern for pattern, problem in _written_commands(fields).items() if not problem)
+
+
+def command_problems(fields: Fields) -> list[str]:
+    """What is wrong with `whenCommand`. None of it fails a build, as sources may have the key for another tool."""
+    return [problem for problem in _written_commands(fields).values() if problem]
+
+
+def _written_commands(fields: Fields) -> dict[str, str]:
+    """Each pattern under `whenCommand`, with the reason why it is unusable, if it is."""
+    value = fields.values.get("whenCommand")
+    problems = {}
+    for item in value if isinstance(value, list) else [value]:
+        if item is None:
+            continue
+        if not isinstance(item, str):
+            problems[""] = "`whenCommand` must be text or a list of texts"
+            continue
+        for line in _WIDE_COMMA.sub(",", item).splitlines():
+            for part in split_outside_braces(line):
+                pattern = _without_quotes_around(" ".join(part.strip(INVISIBLE).split()))
+                problems[pattern] = _problem_of(pattern)
+    return problems
+
+
+def _without_quotes_around(pattern: str) -> str:
+    """Quotes around one word, as in `git commit -m "wip"`, are the shell's, and stay."""
+    return pattern.strip(QUOTES).strip() if pattern.startswith(tuple(QUOTES)) else pattern
+
+
+def _problem_of(pattern: str) -> str:
+    try:
+        check_command(pattern)
+    except ValueError as error:
+        return f"`{pattern}` in `whenCommand` is ignored: {error}"
+    return ""
 
 
 def _sections(fields: Fields) -> dict[str, str]:
