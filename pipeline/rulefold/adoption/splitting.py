@@ -4,11 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from rulefold.adoption.beside import Beside
-from rulefold.base.diagnostics import Position, Report
+from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.settings import Settings
 from rulefold.base.text import decode
 from rulefold.compiler.split.folder import skill_files
 from rulefold.compiler.split.handbook import Split, split_handbook
+from rulefold.compiler.split.other_formats import format_of_name, format_of_text
 from rulefold.compiler.split.shape import SplitLevel
 from rulefold.files.sources import read_file
 from rulefold.files.writer import create_files
@@ -18,7 +19,7 @@ from rulefold.markdown.conflicts import refuse_conflicts
 def split_into_folder(handbook: Path, folder: Path, settings: Settings, level: SplitLevel | None = None) -> Split:
     """Write a handbook's rules into `folder`, with the files that it links to. No file is overwritten."""
     at = Position(handbook.as_posix())
-    text = decode(read_file(handbook), at.file)
+    text = _markdown_in(handbook, at)
     report = Report()
     refuse_conflicts(text, at, report)
 
@@ -32,3 +33,15 @@ def split_into_folder(handbook: Path, folder: Path, settings: Settings, level: S
     linked_files = {path: beside.read(path) for path in split.linked_files}
     create_files(folder, linked_files | skill_files(split))
     return replace(split, diagnostics=report.diagnostics)
+
+
+def _markdown_in(handbook: Path, at: Position) -> str:
+    """A handbook's text. One in another format is refused."""
+    data = read_file(handbook)
+    other = format_of_name(at.file)
+    if other is None:
+        text = decode(data, at.file)
+        other = format_of_text(text)
+        if other is None:
+            return text
+    raise failure("not-markdown", at, other.problem, other.way_to_convert(at.file))

@@ -39,6 +39,15 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith((".md", ".mdc", ".markdown"))
 
 
+def is_mdx(path: str) -> bool:
+    return path.lower().endswith(".mdx")
+
+
+def is_page(path: str) -> bool:
+    """Whether a file can be read as rules: it is Markdown, or MDX, whose components are kept as text."""
+    return is_markdown(path) or is_mdx(path)
+
+
 def is_hidden(name: str) -> bool:
     """Whether a file or folder of this name is never a source."""
     return name.startswith(".") or name in _CLUTTER
@@ -67,13 +76,15 @@ def group_skills(files: Mapping[str, bytes], name: str, location: str) -> list[S
             subfolders.setdefault(folder, {})[rest] = data
         else:
             top_files.add(path.lower())
-    skills = {folder: held for folder, held in subfolders.items() if any(is_markdown(path) for path in held)}
+    # Beside a Markdown page, a folder of MDX is more likely that page's material than a skill.
+    is_content = is_markdown if _is_one_markdown_page(files) else is_page
+    skills = {folder: held for folder, held in subfolders.items() if any(is_content(path) for path in held)}
 
     has_own_marker = not top_files.isdisjoint((*_SKILL_MARKERS, "handbook.md"))
     has_own_rules = any(
         folder.lower() in RULE_FOLDERS and not _has_skill_layout(held) for folder, held in skills.items()
     )
-    is_one_page = not skills and any(is_markdown(path) for path in top_files)
+    is_one_page = not skills and any(is_page(path) for path in top_files)
     if has_own_marker or has_own_rules or is_one_page:
         return [SkillFolder(name, location, files)]
     if not skills:
@@ -86,7 +97,7 @@ def evidently_holds_skills(folder: Path) -> bool:
     """Whether a folder, or one in it, has a skill's own page or a folder of Markdown rules. No file is opened."""
     for entry in (*folder.glob("*"), *folder.glob("*/*")):
         name = entry.name.lower()
-        if name in ("skill.md", "handbook.md") or (name in RULE_FOLDERS and any(entry.glob("**/*.md"))):
+        if name in ("skill.md", "handbook.md") or (name in RULE_FOLDERS and any(entry.glob("**/*.md*"))):
             return True
     return False
 
@@ -95,6 +106,12 @@ def may_hold_skills(folder: Path) -> bool:
     """Whether a folder, or one in it, has a page that could be a handbook."""
     pages = (*folder.glob("*.md"), *folder.glob("*/*.md"))
     return any(page.name.lower() != "readme.md" for page in pages)
+
+
+def _is_one_markdown_page(paths: Iterable[str]) -> bool:
+    """Whether all the Markdown stands at the top, and is more than a README."""
+    pages = [path for path in paths if is_markdown(path) and path.lower() != "readme.md"]
+    return bool(pages) and not any("/" in path for path in pages)
 
 
 def _has_skill_layout(paths: Iterable[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rulefold.base.diagnostics import Report
 from rulefold.base.memo import remembered
-from rulefold.files.sources import HANDBOOK_NAMES, RULE_FOLDERS, SkillFolder, is_markdown
+from rulefold.files.sources import HANDBOOK_NAMES, RULE_FOLDERS, SkillFolder, is_markdown, is_mdx, is_page
 from rulefold.model import layout
 from rulefold.model.agents import nested_file_names
 
@@ -21,7 +21,7 @@ _NUMBER_WIDTH = 9
 
 def find_rule_files(folder: SkillFolder, report: Report) -> list[str]:
     """The paths of the rule files, in the order of their names and numbers."""
-    candidates = [path for path in folder.files if _may_be_a_rule(path)]
+    candidates = _candidates(folder, report)
     has_rules_folder = any(_is_under_rules(path) for path in candidates)
     paths = []
     for path in candidates:
@@ -43,16 +43,41 @@ def find_handbook(folder: SkillFolder) -> str | None:
         if path := folder.find(name):
             return path
 
-    pages = [path for path in folder.files if is_markdown(path) and "/" not in path and not path.startswith("_")]
+    top_files = [path for path in folder.files if "/" not in path and not path.startswith("_")]
+    pages = [path for path in top_files if is_markdown(path)]
     candidates = [path for path in pages if not _has_a_reserved_name(path)]
     if not candidates and not folder.find(layout.ROUTER):
-        candidates = pages  # such as a README that is the whole style guide
+        # Such as a README that is the whole style guide.
+        candidates = pages or [path for path in top_files if is_mdx(path)]
     return candidates[0] if len(candidates) == 1 else None
+
+
+def _candidates(folder: SkillFolder, report: Report) -> list[str]:
+    """The pages in the rule folders. An MDX page never takes the place of what the skill has in Markdown."""
+    pages = [path for path in folder.files if _may_be_a_rule(path)]
+    markdown = [path for path in pages if is_markdown(path)]
+    if len(markdown) == len(pages):
+        return pages
+
+    if markdown:
+        takes_references = not any(_is_under_rules(path) for path in pages)
+    else:
+        takes_references = not folder.find(layout.ROUTER) and not find_handbook(folder)
+    markdown_stems = {posixpath.splitext(path)[0] for path in markdown}
+    candidates = list(markdown)
+    for path in filter(is_mdx, pages):
+        if posixpath.splitext(path)[0] in markdown_stems:
+            report.note("not-a-rule", folder.at(path), "not taken as a rule, since a Markdown file has its name")
+        elif takes_references or _is_under_rules(path):
+            candidates.append(path)
+        else:
+            report.note("not-a-rule", folder.at(path), "not taken as a rule", "Move it to rules/ to make it one.")
+    return candidates
 
 
 def _may_be_a_rule(path: str) -> bool:
     top_folder, _, _ = path.partition("/")
-    return is_markdown(path) and top_folder.lower() in RULE_FOLDERS and "/_" not in path
+    return is_page(path) and top_folder.lower() in RULE_FOLDERS and "/_" not in path
 
 
 def _is_under_rules(path: str) -> bool:

@@ -10,14 +10,17 @@ from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.impact import LEVELS, Impact, read_impact
 from rulefold.base.settings import Examples
 from rulefold.base.text import one_line
+from rulefold.compiler.parse.condition import condition_in, names_the_condition, with_described_condition
 from rulefold.compiler.parse.delivery import THROUGH_THE_SKILL, parse_delivery
 from rulefold.compiler.parse.guards import parse_guards
 from rulefold.compiler.parse.paths import read_paths, warn_of_doubtful_paths
+from rulefold.compiler.parse.rule_ids import subfolder_of
 from rulefold.compiler.parse.sections import section_of
 from rulefold.markdown.blocks import parse_document, warn_of_unclosed_fences
 from rulefold.markdown.examples import classify
 from rulefold.markdown.frontmatter import split_frontmatter, with_usual_keys
 from rulefold.markdown.labels import vocabulary
+from rulefold.markdown.titles import preamble, without_clutter
 from rulefold.model.delivery import Delivery
 from rulefold.model.document import Block, Document
 from rulefold.model.fields import Fields
@@ -43,26 +46,30 @@ def parse_rule(
     examples: Examples,
     report: Report,
     defaults: Delivery = THROUGH_THE_SKILL,
+    rule_id: str = "",
 ) -> Rule:
-    """The rule in the file at `path` of a skill. `sections` and `defaults` are that skill's."""
+    """The rule in the file at `path` of a skill. `sections` and `defaults` are that skill's.
+
+    Without a `rule_id`, the file's name gives it.
+    """
     if len(text.encode()) > limits.RULE_BYTES:
         raise failure("too-large", at, f"the rule passes the limit of {limits.RULE_BYTES:,} bytes")
-    rule_id = _checked_id(path, at)
+    rule_id = _checked_id(rule_id or rule_id_of(path), at)
 
     written, body_text, body_at = split_frontmatter(text, at)
-    fields = with_usual_keys(written, RULE_SPELLINGS, report)
+    fields = with_described_condition(with_usual_keys(written, RULE_SPELLINGS, report), path)
     title, document = _take_title(parse_document(body_text, path, body_at), fields.text("title"), examples)
     body, roles = classify(document, examples)
     warn_of_unclosed_fences(body, report)
     warn_of_doubtful_paths(fields, report)
 
-    section = section_of(rule_id, _subfolder(path), fields.text("section"), sections)
+    section = section_of(rule_id, subfolder_of(path), fields.text("section"), sections)
     return Rule(
         ref=RuleRef.of(skill, rule_id),
         title=title or _under_heading(document, "title") or _title_from_id(rule_id),
         impact=_impact_in_fields(fields) or _impact_in_body(body) or section.impact or Impact.MEDIUM,
         section=section.title,
-        applies_when=fields.text("appliesWhen"),
+        applies_when=fields.text("appliesWhen") or condition_in(body),
         requires_selected=_targets(skill, fields, "requiresSelected"),
         review_with=_targets(skill, fields, "reviewWith"),
         required_on_completion=fields.flag("requiredOnCompletion"),
@@ -77,17 +84,11 @@ def parse_rule(
     )
 
 
-def _checked_id(path: str, at: Position) -> str:
-    rule_id = rule_id_of(path)
+def _checked_id(rule_id: str, at: Position) -> str:
     if len(rule_id.encode()) > limits.ID_BYTES or _NOT_IN_AN_ID.search(rule_id):
         hint = f'Use at most {limits.ID_BYTES} bytes, and none of <>:"|?*,'
         raise failure("bad-id", at, f"`{rule_id}` cannot be a rule's id", hint)
     return rule_id
-
-
-def _subfolder(path: str) -> str:
-    """For `rules/db/sql/joins.md`, this is `db/sql`."""
-    return "/".join(path.split("/")[1:-1])
 
 
 def _targets(skill: str, fields: Fields, key: str) -> tuple[RuleRef, ...]:
@@ -96,31 +97,34 @@ def _targets(skill: str, fields: Fields, key: str) -> tuple[RuleRef, ...]:
 
 def _take_title(document: Document, stated: str, examples: Examples) -> tuple[str, Document]:
     """The title and the body. Every page opens with the title, so a heading that is the title leaves the body."""
-    if not document.blocks or not _opens_with_its_title(document, stated, examples):
+    index = 0 if stated else len(preamble(document))
+    if index >= len(document.blocks) or not _is_the_title(document.blocks[index], document, stated, examples):
         return stated, document
-    heading = document.blocks[0]
-    return one_line(heading.text), _without_opening(document, heading)
+    heading = document.blocks[index]
+    return stated or without_clutter(heading.text), _without_block(document, heading)
 
 
-def _opens_with_its_title(document: Document, stated: str, examples: Examples) -> bool:
-    first = document.blocks[0]
-    if first.kind != "heading" or first.nested:
+def _is_the_title(block: Block, document: Document, stated: str, examples: Examples) -> bool:
+    if block.kind != "heading" or block.nested:
         return False
-    heading = one_line(first.text)
-    if heading == stated:
-        return True
-    names_a_part = heading.lower() in _FIELD_HEADINGS or bool(vocabulary(examples).label(first))
-    has_link = any(link.line < first.end for link in document.links)
-    return not (stated or names_a_part or has_link)
+    heading = without_clutter(block.text)
+    if stated:
+        return stated in (heading, one_line(block.text))
+    if heading.lower() in _FIELD_HEADINGS or vocabulary(examples).label(block):
+        return False
+    if names_the_condition(heading, is_opening=False):
+        return False
+    links = [link for link in document.links if block.start <= link.line < block.end]
+    return not any(link.destination in heading for link in links)  # a title cannot hold a link
 
 
-def _without_opening(document: Document, first: Block) -> Document:
-    """The document with its first block blanked out, so that every other line keeps its number."""
+def _without_block(document: Document, block: Block) -> Document:
+    """The document with a block blanked out, so that every other line keeps its number."""
     return replace(
         document,
-        lines=("",) * first.end + document.lines[first.end :],
-        blocks=document.blocks[1:],
-        links=tuple(link for link in document.links if link.line >= first.end),
+        lines=document.lines[: block.start] + ("",) * (block.end - block.start) + document.lines[block.end :],
+        blocks=tuple(other for other in document.blocks if other is not block),
+        links=tuple(link for link in document.links if not block.start <= link.line < block.end),
     )
 
 

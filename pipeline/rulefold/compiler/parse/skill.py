@@ -22,9 +22,11 @@ from rulefold.compiler.parse.metadata import (
 )
 from rulefold.compiler.parse.paths import warn_of_doubtful_paths
 from rulefold.compiler.parse.rule import parse_rule
+from rulefold.compiler.parse.rule_ids import rule_ids
 from rulefold.compiler.parse.sections import in_section_order, parse_sections
 from rulefold.compiler.parse.texts import SkillTexts
 from rulefold.compiler.split.handbook import split_handbook
+from rulefold.compiler.split.other_formats import format_of_text
 from rulefold.files.sources import SkillFolder
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.frontmatter import split_frontmatter
@@ -68,6 +70,8 @@ def parse_skill(folder: SkillFolder, examples: Examples, report: Report) -> Skil
     handbook_path = None if rule_paths else find_handbook(folder)
     if handbook_path:
         text, at = texts.read(handbook_path, SKILL_SPELLINGS, report)
+        if other := format_of_text(text):
+            report.warning("not-markdown", at, other.problem, other.way_to_convert(at.file))
         split = split_handbook(text, at, examples, files=folder.files)
         report.extend(split.diagnostics)
         texts.made = split.files
@@ -163,20 +167,21 @@ class _RuleReader:
         """The rules that can be parsed. The faults of the others are reported."""
         folder, made = self.texts.folder, self.texts.made
         context = repr((folder.location, self.sections, self.examples, self.defaults))
+        ids = rule_ids(paths)
         rules = []
         for path in counted(paths, f"reading {self.skill}", at_least=_RULES_WORTH_A_PROGRESS_LINE):
             source = made.get(path) or folder.files[path]
-            rule, diagnostics = remembered((context, path, source), self._parse_rule_file, path)
+            rule, diagnostics = remembered((context, path, ids[path], source), self._parse_rule_file, path, ids[path])
             report.extend(diagnostics)
             if rule:
                 rules.append(rule)
         self.texts.used.update(path for path in paths if path not in made)  # a remembered rule's file was not read
         return rules
 
-    def _parse_rule_file(self, path: str) -> tuple[Rule | None, tuple[Diagnostic, ...]]:
+    def _parse_rule_file(self, path: str, rule_id: str) -> tuple[Rule | None, tuple[Diagnostic, ...]]:
         """A rule and its diagnostics, which are returned so that they can be remembered with it."""
         rule, report = None, Report()
         with report.collecting():
             text, at = self.texts.read(path, RULE_SPELLINGS, report)
-            rule = parse_rule(self.skill, text, path, at, self.sections, self.examples, report, self.defaults)
+            rule = parse_rule(self.skill, text, path, at, self.sections, self.examples, report, self.defaults, rule_id)
         return rule, report.diagnostics

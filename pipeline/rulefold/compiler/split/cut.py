@@ -19,7 +19,7 @@ from rulefold.compiler.split.shape import (
     title_heading,
     topics_under,
 )
-from rulefold.markdown.titles import ANCHOR, ITEM_NUMBER, anchors_in, item_title, plain
+from rulefold.markdown.titles import ANCHOR, ITEM_NUMBER, anchors_in, item_title, plain, plain_title, topic_headings
 from rulefold.model.document import Block, Document
 
 _NOTE_CHARS = 300  # a section's own text is a rule when it is longer
@@ -32,7 +32,7 @@ def cut(document: Document, level: SplitLevel, is_generated: bool) -> dict[Part,
     """The parts in order, each with the blocks that start in it. They cover every line exactly once."""
     title = title_heading(document)
     below_title = title.end if title else 0
-    headings = [heading for heading in document.outer_headings() if heading is not title]
+    headings = [heading for heading in topic_headings(document) if heading is not title]
     if level == "list":
         topics = topics_under(headings, document) or [_untitled_topic(document, below_title)]
         parts = list(_by_items(topics, outer_items(document)))
@@ -41,7 +41,7 @@ def cut(document: Document, level: SplitLevel, is_generated: bool) -> dict[Part,
         parts = list(generated_parts(document, topics) if is_generated else _by_headings(topics, level))
 
     if not any(part.kind == "rule" for part in parts):  # a page without structure is one rule
-        page_title = plain(title.text) if title else ""
+        page_title = plain_title(title.text) if title else ""
         parts = [Part("rule", below_title, below_title, len(document.lines), page_title)]
     introduction = Part("matter", start=0, body=0, end=parts[0].start)
     return _with_blocks(_with_anchors_moved([introduction, *parts], document), document)

@@ -40,6 +40,11 @@ def link_definitions(document: Document) -> dict[str, Block]:
     return definitions
 
 
+def definitions_used_in(text: str, definitions: Mapping[str, Block]) -> list[Block]:
+    labels = dict.fromkeys(_comparable(label) for label in _LABEL_IN_USE.findall(text))
+    return [definitions[label] for label in labels if label in definitions]
+
+
 @dataclass(frozen=True)
 class Excerpter:
     """Takes the parts' texts out of one handbook, and checks that none loses a block."""
@@ -72,7 +77,7 @@ class Excerpter:
         if part.is_list_item:
             lines = _out_of_its_list(lines, part.indent)
         text = "\n".join(lines).rstrip()
-        definitions = self._definitions_used_in(text)
+        definitions = definitions_used_in(text, self.definitions)
         if definitions:
             text += "\n\n" + "\n".join(self.text_of(definition) for definition in definitions)
         linked_rules = dict.fromkeys(self._linked_rules(part, [*kept, *definitions]))
@@ -94,10 +99,6 @@ class Excerpter:
             if redirect.rule and is_markdown:
                 by_line.setdefault(link.line, []).append((link, redirect.rule))
         return by_line
-
-    def _definitions_used_in(self, text: str) -> list[Block]:
-        labels = dict.fromkeys(_comparable(label) for label in _LABEL_IN_USE.findall(text))
-        return [self.definitions[label] for label in labels if label in self.definitions]
 
     def _linked_rules(self, part: Part, blocks: Iterable[Block]) -> Iterator[Part]:
         # An item's number may be a link too, but it is not in the rule's text.

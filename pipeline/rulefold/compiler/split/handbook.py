@@ -20,7 +20,7 @@ from rulefold.compiler.split.shape import Part, SplitLevel, title_heading
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.frontmatter import split_frontmatter
 from rulefold.markdown.labels import vocabulary
-from rulefold.markdown.titles import plain
+from rulefold.markdown.titles import plain_title
 from rulefold.model.document import Block
 from rulefold.model.fields import Fields
 from rulefold.model.keys import SKILL_KEYS
@@ -111,7 +111,7 @@ def split_handbook(
 
 def _metadata(title: Block | None, header: Fields) -> dict[str, Any]:
     """What the handbook says about its skill as a whole."""
-    metadata = {"title": plain(title.text)} if title else {}
+    metadata = {"title": plain_title(title.text)} if title else {}
     return metadata | {key: header.values[key] for key in _METADATA_KEYS if key in header.values}
 
 

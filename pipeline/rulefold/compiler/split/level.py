@@ -12,7 +12,7 @@ from rulefold.compiler.split.shape import (
     title_heading,
 )
 from rulefold.markdown.labels import Vocabulary
-from rulefold.markdown.titles import ITEM_NUMBER, heading_title
+from rulefold.markdown.titles import ITEM_NUMBER, heading_title, topic_headings
 from rulefold.model.document import Document
 
 _DEFAULT_LEVEL = 2  # for a page with neither headings nor a list
@@ -40,7 +40,7 @@ def find_level(document: Document, words: Vocabulary) -> SplitLevel:
 def _heading_scores(document: Document, words: Vocabulary) -> dict[int, int]:
     """For each level in use, how much its headings look like the titles of rules."""
     page_title = title_heading(document)
-    headings = [block for block in document.outer_headings() if block is not page_title and not words.label(block)]
+    headings = [block for block in topic_headings(document) if block is not page_title and not words.label(block)]
     titles = [heading_title(heading.text).lower() for heading in headings]
     uses = Counter(titles)
     scores = {heading.level: 0 for heading in headings}

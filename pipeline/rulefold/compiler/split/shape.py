@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from rulefold.markdown.blocks import tokenize
-from rulefold.markdown.titles import heading_title
+from rulefold.markdown.titles import heading_title, topic_headings
 from rulefold.model.document import Block, Document
 
 SplitLevel = int | Literal["list"]
@@ -90,7 +90,7 @@ def has_code(blocks: Sequence[Block]) -> bool:
 
 def title_heading(document: Document) -> Block | None:
     """The opening `#` heading, unless `#` is how this handbook marks its rules or sections."""
-    headings = document.outer_headings()
+    headings = topic_headings(document)
     top_headings = [heading for heading in headings if heading.level == 1 and has_words(heading.text)]
     if len(top_headings) == 1 and top_headings[0] is headings[0]:
         return headings[0]
