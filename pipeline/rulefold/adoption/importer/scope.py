@@ -5,7 +5,7 @@ another matter, which `RuleFormat.read_scope` tells.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulefold.base.globs import rooted, subtree
 from rulefold.compiler.parse.delivery import parse_delivery
@@ -16,6 +16,7 @@ from rulefold.model.fields import Fields
 _GLOB_KEYS = tuple(dict.fromkeys(agent.rule_format.globs_key.lower() for agent in AGENTS.values() if agent.rule_format))
 _TRIGGERS_WITHOUT_GLOBS = ("manual", "model_decision")
 _MATCHES_NOTHING = "__never__"  # a made-up glob, by which authors keep a rule from loading by itself
+_EXCLUDING_KEY = "excludeAgent"  # keeps a file from one of its agent's products, such as the reviewer
 
 
 class MeantScope(NamedTuple):
@@ -45,6 +46,18 @@ def meant_scope(fields: Fields, rule_format: RuleFormat, subfolder: str) -> Mean
     if is_always_on:
         return MeantScope(is_always_on=False, globs=(subtree(subfolder),))
     return MeantScope(is_always_on=False, globs=tuple(_from_the_root(globs, subfolder)))
+
+
+def meant_limits(fields: Fields, rule_format: RuleFormat) -> dict[str, Any]:
+    """The frontmatter that keeps a rule from readers whom its file, with keys in lower case, excludes.
+
+    Other agents cannot tell which of the owner's products they stand for, so such a rule stays with the owner.
+    """
+    excluded = fields.texts(_EXCLUDING_KEY.lower())
+    if not excluded:
+        return {}
+    owners = [agent.name for agent in AGENTS.values() if agent.rule_format is rule_format]
+    return {"agents": owners, _EXCLUDING_KEY: excluded[0] if len(excluded) == 1 else list(excluded)}
 
 
 def _from_the_root(globs: Iterable[str], subfolder: str) -> Iterator[str]:
