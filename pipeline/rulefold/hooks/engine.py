@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from rulefold.files.usage_log import Use
 from rulefold.hooks import triggers
+from rulefold.hooks.opened import opened_items
 from rulefold.model.closure import closure
+from rulefold.model.ref import RuleRef
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from rulefold.model.hook_table import GuardTrigger
 
 _WRITE_DENIED = "Not written yet: these rules apply to this file. Follow them, then make the edit again."
+_COMMAND_DENIED = "Not run yet: these rules apply to this command. Follow them, then run the command again."
 
 
 class Responder:
@@ -39,10 +42,10 @@ class Responder:
         return self._reply_to_work()
 
     def _reply_to_work(self) -> Reply:
-        """A guard's denial comes first, then the denial of a first write, and then rules as context."""
+        """A guard's denial comes first, then that of a first command or write, and then rules as context."""
         event = self.event
         paths = triggers.project_paths(event, self.table.root)
-        self._observe(paths)
+        self._observe()
 
         guards = self._fired_guards(paths)
         guarded_rules = [guard["rule"] for guard in guards]
@@ -52,11 +55,18 @@ class Responder:
             return event.denial(self._compose(denials, delivered))
 
         due = self._due_items(paths)
+        before_the_command = triggers.items_for_command(event, self.table)
+        self._log_triggered(before_the_command)
+        if delivered := self._take_undelivered(before_the_command):
+            return event.denial(self._compose([_COMMAND_DENIED], delivered + self._take_undelivered(due)))
         if event.moment == "before" and event.is_edit:
             urgent = [key for key in due if self.table.rank(key) <= self.table.synced["denyAt"]]
             if delivered := self._take_undelivered(urgent):
                 return event.denial(self._compose([_WRITE_DENIED], delivered + self._take_undelivered(due)))
 
+        # Only now, since a step that is denied reads nothing, and `cat RULE && git commit` would read too late.
+        if event.moment == "before":
+            self._note_opened(paths)
         if not event.kind.accepts_context:
             return {}
         reminders = [message for message in map(_guard_message, guards) if self.memory.mark_reminded(message)]
@@ -76,20 +86,22 @@ class Responder:
         self.uses += [Use(event="selected", subject=ref) for ref in selected]
         return self.event.denial(self._compose(problems, [])) if problems else {}
 
-    def _observe(self, paths: list[str]) -> None:
-        """Note work for the Stop gate, and rule pages that the agent opens by itself."""
+    def _observe(self) -> None:
+        """Note talk and work, for the Stop gate."""
         event = self.event
         if event.moment == "start":
             self.memory.forget_old_conversations()
         elif event.moment == "prompt":
             self.memory.note("prompted")
-        elif event.moment == "before":
-            if event.tool in ("edit", "shell"):
-                self.memory.note("worked")
-            for ref in triggers.opened_rules(event, paths, self.table):
-                item = self.table.item(ref)
-                self.uses.append(Use(event="opened", subject=ref, tokens=item["tokens"]))
-                self.memory.mark_delivered(ref, item["version"])
+        elif event.moment == "before" and event.tool in ("edit", "shell"):
+            self.memory.note("worked")
+
+    def _note_opened(self, paths: list[str]) -> None:
+        for key in opened_items(self.event, paths, self.table):
+            item = self.table.item(key)
+            self.memory.mark_delivered(key, item["version"])
+            if RuleRef.parse(key):
+                self.uses.append(Use(event="opened", subject=key, tokens=item["tokens"]))
 
     def _fired_guards(self, paths: list[str]) -> list[GuardTrigger]:
         fired, timed_out = triggers.fired_guards(self.event, paths, self.table)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Reply = dict[str, object]
 
 _CLIENTS = [agent.hooks for agent in AGENTS.values() if agent.hooks]
+_COMMAND_ARGUMENTS = [key for client in _CLIENTS for key in client.command_arguments]
 
 
 class Event(PlainRecord):
@@ -30,6 +31,9 @@ class Event(PlainRecord):
     prompt: str
     tool: ToolKind | None
     command: str
+    """What guards search. A list of words is joined with spaces."""
+    shell_line: str
+    """The command as a shell would be given it. A list of words is quoted, so that each stays one word."""
     files: list[str]
     """As the client names them."""
     is_repeated_stop: bool
@@ -68,7 +72,7 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
 
     tool = tool_kinds().get(_text(data, "tool_name"))
     tool_input = data.get("tool_input")
-    command = _first_text(tool_input, [key for client in _CLIENTS for key in client.command_arguments])
+    command = _first_text(tool_input, _COMMAND_ARGUMENTS)
 
     # A subagent has a context of its own, and so counts as another conversation.
     conversation = "-".join(filter(None, [agent, _text(data, "session_id"), _text(data, "agent_id")]))
@@ -81,6 +85,7 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
         prompt=_text(data, "prompt"),
         tool=tool,
         command=command,
+        shell_line=_shell_line(tool_input, command) if tool == "shell" else "",
         files=_files(tool, tool_input, command),
         is_repeated_stop=bool(data.get("stop_hook_active")),
     )
@@ -95,6 +100,16 @@ def _files(tool: ToolKind | None, tool_input: object, command: str) -> list[str]
         if patches and (tool == "edit" or (tool == "shell" and patches.command in command)):
             files += patches.read_files(command or _first_text(tool_input, patches.arguments))
     return files
+
+
+def _shell_line(tool_input: object, command: str) -> str:
+    for key in _COMMAND_ARGUMENTS:
+        words = tool_input.get(key) if isinstance(tool_input, dict) else None
+        if isinstance(words, list) and len(words) > 1:
+            import shlex
+
+            return shlex.join(map(str, words))
+    return command
 
 
 def _first_text(data: object, keys: Sequence[str]) -> str:

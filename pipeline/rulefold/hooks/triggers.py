@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 
 from rulefold.base.matching import guard_matches, intent_matches, path_matches
 from rulefold.model.agents import AGENTS
-from rulefold.model.ref import RuleRef
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,16 +88,15 @@ def fired_intents(event: Event, table: AgentTable) -> list[IntentTrigger]:
     return fired
 
 
-def opened_rules(event: Event, paths: list[str], table: AgentTable) -> list[RuleRef]:
-    """The rules whose installed page the agent is about to read by itself."""
-    if event.tool != "read" and not event.command.startswith("cat "):
+def items_for_command(event: Event, table: AgentTable) -> list[str]:
+    """The rules and indexes that are due before a shell command runs."""
+    command_triggers = table.rule_set.get("commands")
+    if not command_triggers or not event.shell_line or event.moment != "before":
         return []
-    opened = []
-    for text in (*paths, event.command[:_PATH_CHARS]):
-        if ".md" not in text:  # spares compiling the pattern
-            continue
-        for skill, rule_id in re.findall(r"([^/\s]+)/(?:contracts|rules)/([^/\s]+)\.md", text):
-            ref = RuleRef.of(skill, rule_id)
-            if table.reaches_agent(ref) and f"{table.home(ref)}/{skill}/" in text:
-                opened.append(ref)
-    return opened
+    from rulefold.base.commands import command_matches  # most events need no shell parser
+
+    keys: list[str] = []
+    for trigger in command_triggers:
+        if command_matches(trigger["patterns"], event.shell_line):
+            keys += filter(table.reaches_agent, trigger["items"])
+    return keys

@@ -11,7 +11,7 @@ from rulefold.markdown.loose_yaml import load_mapping, repeated_key
 from rulefold.markdown.spaces import ODD_SPACES, ZERO_WIDTH
 from rulefold.markdown.yaml_quoting import inside_curly_quotes
 from rulefold.model.fields import INVISIBLE, Fields
-from rulefold.model.keys import is_prose_key, loosely_spelt
+from rulefold.model.keys import RECENT_KEYS, is_prose_key, loosely_spelt
 
 # Blank lines and an HTML comment, such as a licence, may stand above it.
 _OPENING = re.compile(rf"(?:\s*+<!--.*?-->)?\s*+^[{ZERO_WIDTH}]*+---[ \t{ODD_SPACES}]*\n", re.DOTALL | re.MULTILINE)
@@ -69,7 +69,10 @@ def with_frontmatter(values: Mapping[str, Any], body: str) -> str:
 
 
 def with_usual_keys(fields: Fields, spellings: Mapping[str, str], report: Report) -> Fields:
-    """Rename keys by `spellings`. A near miss is an error, since it would silently unroute a rule."""
+    """Rename keys by `spellings`. A near miss is an error, since it would silently unroute a rule.
+
+    For a recent key it is a warning, and the key is kept as it was written.
+    """
     values: dict[str, Any] = {}
     lines: dict[str, int] = {}
     for key, value in fields.values.items():
@@ -77,8 +80,13 @@ def with_usual_keys(fields: Fields, spellings: Mapping[str, str], report: Report
         usual = _usual_name(key, spellings)
         meant = None if usual else _near_miss(key, spellings)
         name = usual or key
+        if meant in RECENT_KEYS:
+            report.warning("misspelt-key", at, f"unknown key `{key}`; did you mean `{meant}`?")
+            meant = None
         if meant:
             report.error("misspelt-key", at, f"unknown key `{key}`; did you mean `{meant}`?")
+        elif name in lines and name in RECENT_KEYS:
+            report.warning("duplicate-key", at, f"`{name}` is given twice; only the one on line {lines[name]} counts")
         elif name in lines:
             report.extend(repeated_key(name, lines[name], at).diagnostics)
         else:

@@ -21,6 +21,12 @@ class Delivery:
     """By agent: the heading that the rule is inlined under."""
     route: Mapping[str, str] = field(default_factory=dict)
     """Notes for maintainers."""
+    commands: tuple[str, ...] = ()
+    """The patterns of `whenCommand`."""
+
+    @property
+    def has_trigger(self) -> bool:
+        return bool(self.paths or self.intent or self.commands)
 
     def agents_with(self, *loads: Load) -> list[str]:
         """The agents that load the rule in one of these ways."""

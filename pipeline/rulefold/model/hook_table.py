@@ -44,6 +44,13 @@ class IntentTrigger(TypedDict):
     """The rules that gave these phrases. There are none when the whole skill did."""
 
 
+class CommandTrigger(TypedDict):
+    """The items that are due before a matching shell command runs."""
+
+    patterns: list[str]
+    items: list[str]
+
+
 class GuardTrigger(TypedDict):
     """A rule's guard."""
 
@@ -67,6 +74,8 @@ class RuleSet(TypedDict):
     guards: list[GuardTrigger]
     always: list[str]
     """The rules that are always on for some agent."""
+    commands: NotRequired[list[CommandTrigger]]
+    """Absent when there are none. It is the same in both formats, and a hook that does not know it passes it over."""
 
 
 class PublishedRuleSet(RuleSet):

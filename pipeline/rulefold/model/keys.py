@@ -21,6 +21,8 @@ class Key(NamedTuple):
     other_names: tuple[str, ...] = ()
     is_prose: bool = False
     """Whether its value is a sentence, in which ` #`, `: ` and `true` are text rather than YAML."""
+    is_recent: bool = False
+    """Whether a release took it for any other key. Sources built then, so a mistake in it is only a warning."""
 
 
 def loosely_spelt(name: str) -> str:
@@ -49,6 +51,7 @@ _DELIVERY = (
     Key("load", "load"),
     Key("agents", "texts", other_names=("applicable_agents",)),
     Key("intent", "texts"),
+    Key("whenCommand", "texts", is_recent=True),
     Key("route", "route"),
     *(Key(name, "flag") for name in LAZY_KEYS),
     *(Key(name, "texts") for name in SECTION_KEYS),
@@ -93,6 +96,7 @@ def _spellings(keys: tuple[Key, ...]) -> dict[str, str]:
 RULE_SPELLINGS = _spellings(RULE_KEYS)
 SKILL_SPELLINGS = _spellings(SKILL_KEYS)
 
+RECENT_KEYS = {key.name for key in (*RULE_KEYS, *SKILL_KEYS) if key.is_recent}
 PROSE_KEYS = tuple(dict.fromkeys(key.name for key in (*RULE_KEYS, *SKILL_KEYS) if key.is_prose))
 _LOWER_CASE_PROSE_KEYS = {name.lower() for name in PROSE_KEYS}
 

@@ -16,7 +16,7 @@ from rulefold.model.hook_table import HookTable, PublishedRuleSet
 from rulefold.project.registry.client import Client
 from rulefold.project.registry.copies import content_hash, pulled_files
 
-_COMPARED_PARTS = ("items", "guards", "paths")
+_COMPARED_PARTS = ("items", "guards", "paths", "commands")
 # The start of a relative path: after `./`, or where no longer path or word goes before it.
 _START_OF_PATH = r"(?:(?<![\w./-])|(?<=\./))"
 _REST_OF_PATH = r"[\w./-]*"
@@ -67,7 +67,7 @@ def _check_synced(client: Client, project: ProjectFiles, report: Report) -> None
     if not answer:
         return
     published = _comparable(answer, PublishedRuleSet.__required_keys__, Position(client.url))
-    if any(synced[part] != published[part] for part in _COMPARED_PARTS):
+    if any(synced.get(part) != published.get(part) for part in _COMPARED_PARTS):
         message = f"the installed skills are not those of version {published['version']}"
         report.warning("stale-copy", at, message, "Pull, then run `rulefold sync`.")
 

@@ -91,7 +91,7 @@ def project_stats(root: Path, settings: Settings, commits: int | None = None) ->
 
 def _row_in_entry_file(entry: Entry, rule: Rule) -> str:
     """About what stays in an agent's context for a rule that is lazy."""
-    globs = " ".join(rule.delivery.paths)
+    globs = " ".join((*rule.delivery.paths, *rule.delivery.commands))
     return f"| {entry.id} | {globs} | {entry.applies_when} | {SHARED_SKILLS}/{entry.page()} |\n"
 
 
@@ -125,11 +125,13 @@ def _rule_stats(rule: Rule, load: Load, sample: Sample, page_tokens: int, row_to
 
 def _can_show_hits(sample: Sample, rule: Rule, load: Load) -> bool:
     """Whether the sample would show it if the rule had been needed."""
+    if sample.is_estimate and rule.delivery.commands:
+        return False  # commits do not show which commands were run
     if sample.is_estimate and load == "skill":
         # Triggers that it has from its skill say nothing of when an agent would select the rule itself.
         return bool(rule.paths) or "intent" in rule.fields.values
     if sample.is_estimate or load == "always":
-        return bool(rule.delivery.paths or rule.delivery.intent)
+        return rule.delivery.has_trigger
     return True  # the log has each time that the rule was shown or opened
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Arrival = Literal["start", "path", "pointer", "request", "never"]
+Arrival = Literal["start", "path", "pointer", "command", "request", "never"]
 
 
 class Explanation(Struct, frozen=True):

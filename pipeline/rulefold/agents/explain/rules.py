@@ -49,20 +49,25 @@ class RuleExplainer:
             return "start", places["inlined"].file, why
         if load == "never" and "native" not in places:
             return "never", "", "its `agents` or `load` leaves this agent out"
-        if path and globs and not matches(globs, path):
-            return "never", "", f"the path does not match {', '.join(globs)}{_or_intent(rule)}"
+        entry = self.build.catalog.rules[rule.ref]
+        has_hook = self.plan.choices.hooks and AGENTS[agent].hooks is not None
+        is_for_other_files = bool(path and globs and not matches(globs, path))
+        if "command" in places and (is_for_other_files or not globs):
+            line = places["command"]
+            way = "the hook delivers it" if has_hook else f"{line.file} points to it"
+            return "command", line.target, f"{way} before {_commands(rule)}{_or_intent(rule)}"
+        if is_for_other_files:
+            return "never", "", f"the path does not match {', '.join(globs)}{_or_intent(rule)}{_or_commands(rule)}"
 
-        scope = f"for {', '.join(globs) or 'no file'}{_or_intent(rule)}"
+        scope = f"for {', '.join(globs) or 'no file'}{_or_intent(rule)}{_or_commands(rule)}"
         if "native" in places:
             return "path", places["native"].file, f"a native rule {scope}"
-        entry = self.build.catalog.rules[rule.ref]
         page = self.plan.installed(entry.page(), [agent])
-        has_hook = self.plan.choices.hooks and AGENTS[agent].hooks is not None
         if has_hook and (rule.paths or (globs and load == "lazy")):
             return "path", page, f"the hook delivers it {scope}"
         if pointer := places.get("row") or places.get("trigger"):
             return "pointer", pointer.target or page, f"{pointer.file} points to it {scope}"
-        return "request", page, f"selected from its skill's index when: {entry.applies_when}"
+        return "request", page, f"selected from its skill's index when: {entry.applies_when}{_or_commands(rule)}"
 
     def _for_skill(self, agent: str, skill: str, globs: tuple[str, ...], path: str) -> Explanation:
         if globs and not matches(globs, path):
@@ -80,6 +85,14 @@ class RuleExplainer:
             for agent in place.readers:
                 found[place.subject, agent].setdefault(place.kind, place)
         return found
+
+
+def _commands(rule: Rule) -> str:
+    return " or ".join(f"`{pattern}`" for pattern in rule.delivery.commands)
+
+
+def _or_commands(rule: Rule) -> str:
+    return f"; it also applies before {_commands(rule)}" if rule.delivery.commands else ""
 
 
 def _or_intent(rule: Rule) -> str:

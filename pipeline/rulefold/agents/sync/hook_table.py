@@ -7,6 +7,7 @@ from rulefold.agents.sync.record import load_record
 from rulefold.base.globs import compiled
 from rulefold.base.impact import Impact
 from rulefold.base.settings import Settings
+from rulefold.compiler.parse.delivery import read_commands
 from rulefold.files.ownership import OwnedFiles
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.writer import Target
@@ -14,6 +15,7 @@ from rulefold.model import hook_formats, layout
 from rulefold.model.agents import AGENTS
 from rulefold.model.build import Build
 from rulefold.model.hook_table import (
+    CommandTrigger,
     GuardTrigger,
     HookTable,
     IntentTrigger,
@@ -53,7 +55,7 @@ def rule_set_of(build: Build) -> RuleSet:
     for skill in build.skills_with_rules:
         items[skill.name] = _index_item(skill, build)
         items.update({rule.ref: _rule_item(rule, build) for rule in skill.rules})
-    return RuleSet(
+    rule_set = RuleSet(
         format=hook_formats.FORMAT,
         items=items,
         paths=_path_triggers(build),
@@ -61,6 +63,20 @@ def rule_set_of(build: Build) -> RuleSet:
         guards=[trigger for rule in build.rules.values() for trigger in _guard_triggers(rule)],
         always=[ref for ref, rule in build.rules.items() if rule.delivery.agents_with("always")],
     )
+    if commands := _command_triggers(build):
+        rule_set["commands"] = commands
+    return rule_set
+
+
+def items_by_globs(build: Build) -> dict[tuple[str, ...], list[str]]:
+    """What the hook delivers, for each distinct list of globs."""
+    due: dict[tuple[str, ...], list[str]] = {}
+    for skill in build.skills_with_rules:
+        is_small = _is_small(skill, build)
+        for rule in skill.rules:
+            if rule.delivery.paths:
+                due.setdefault(rule.delivery.paths, []).extend(_due_for(rule, bool(rule.paths), is_small))
+    return due
 
 
 def _as_stored(table: HookTable, project: ProjectFiles) -> bytes:
@@ -122,24 +138,32 @@ def _rule_item(rule: Rule, build: Build) -> Item:
 
 
 def _path_triggers(build: Build) -> list[PathTrigger]:
-    """One trigger for each distinct list of globs."""
-    due: dict[tuple[str, ...], list[str]] = {}
-    for skill in build.skills_with_rules:
-        tokens = sum(build.tokens(entry.page()) for entry in build.catalog.skills[skill.name].rules)
-        for rule in skill.rules:
-            if rule.delivery.paths:
-                due.setdefault(rule.delivery.paths, []).extend(_due_for(rule, tokens <= _SMALL_SKILL_TOKENS))
     return [
         PathTrigger(patterns=[pattern for glob in globs for pattern in compiled(glob)], items=list(dict.fromkeys(keys)))
-        for globs, keys in due.items()
+        for globs, keys in items_by_globs(build).items()
     ]
 
 
-def _due_for(rule: Rule, is_in_small_skill: bool) -> list[str]:
-    """What to deliver when a rule's paths match: the rule itself, its skill's index, or both."""
-    if rule.paths or is_in_small_skill or rule.delivery.agents_with("lazy", "always"):
+def _command_triggers(build: Build) -> list[CommandTrigger]:
+    """One trigger for each distinct list of patterns."""
+    due: dict[tuple[str, ...], list[str]] = {}
+    for skill in build.skills_with_rules:
+        is_small = _is_small(skill, build)
+        for rule in skill.rules:
+            if commands := rule.delivery.commands:
+                due.setdefault(commands, []).extend(_due_for(rule, bool(read_commands(rule.fields)), is_small))
+    return [CommandTrigger(patterns=list(commands), items=list(dict.fromkeys(keys))) for commands, keys in due.items()]
+
+
+def _is_small(skill: Skill, build: Build) -> bool:
+    return sum(build.tokens(entry.page()) for entry in build.catalog.skills[skill.name].rules) <= _SMALL_SKILL_TOKENS
+
+
+def _due_for(rule: Rule, is_its_own_trigger: bool, is_in_small_skill: bool) -> list[str]:
+    """What to deliver when a rule's paths or commands match: the rule itself, its skill's index, or both."""
+    if is_its_own_trigger or is_in_small_skill or rule.delivery.agents_with("lazy", "always"):
         return [rule.ref]
-    # A skill's paths say where to choose from its index, not that all its rules apply.
+    # A skill's triggers say where to choose from its index, not that all its rules apply.
     if rule.impact is Impact.CRITICAL:
         return [rule.ref, rule.ref.skill]
     return [rule.ref.skill]

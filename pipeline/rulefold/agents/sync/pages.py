@@ -40,12 +40,22 @@ class BlockContent:
     """For each set of intent words, the files to read."""
     sections: dict[str, list[str]] = field(default_factory=dict)
     """Inlined rules by their heading, which may be empty."""
+    commands: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    """For each set of command patterns, the files to read."""
 
     def render(self) -> str:
         # Rules without a heading come first, or they would seem to stand under another's.
         sections = {"": self.sections[""], **self.sections} if "" in self.sections else self.sections
         page = render(
-            __package__, "block", rows=self.rows, triggers=self.triggers, sections=sections, cell=_cell, code=_code
+            __package__,
+            "block",
+            rows=self.rows,
+            triggers=self.triggers,
+            commands=self.commands,
+            sections=sections,
+            cell=_cell,
+            code=_code,
+            either=_either,
         )
         return page.lstrip("\n")
 
@@ -96,6 +106,11 @@ def _cell(text: str) -> str:
         [line] = defused(parse_document(lead + text, "", Position("")), [lead + text])
         text = line.removeprefix(lead)
     return text.replace("|", "\\|")
+
+
+def _either(patterns: Sequence[str]) -> str:
+    """Command patterns as alternatives in a sentence."""
+    return " or ".join(map(_code, patterns))
 
 
 def _code(*paths: str) -> str:

@@ -7,7 +7,8 @@ from typing import Literal
 from rulefold.agents.sync.record import Choices, JsonSetting
 from rulefold.model.graph import Node
 
-PlacementKind = Literal["inlined", "native", "row", "trigger"]
+PlacementKind = Literal["inlined", "native", "row", "trigger", "command", "table"]
+"""A "trigger" is a line for intent words. A "table" is the one row that stands for all of a skill's lazy rules."""
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Placement:
     file: str
     readers: tuple[str, ...]
     target: str = ""
-    """The file that a row or trigger points to."""
+    """The file that a row or line points to."""
 
 
 @dataclass

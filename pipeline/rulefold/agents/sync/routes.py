@@ -7,10 +7,11 @@ from rulefold.agents.generated_mark import generated_mark
 from rulefold.agents.loading import entry_loads, rule_formats
 from rulefold.agents.sync.channels import Channel, ChannelChooser
 from rulefold.agents.sync.pages import BlockContent, Row, moved_page
-from rulefold.agents.sync.plan import Placement, Plan
+from rulefold.agents.sync.plan import Placement, PlacementKind, Plan
 from rulefold.base import limits
 from rulefold.base.globs import rooted
 from rulefold.base.settings import Settings
+from rulefold.compiler.parse.delivery import read_commands
 from rulefold.files.project_files import ProjectFiles
 from rulefold.model import layout
 from rulefold.model.agent import Agent, RuleFormat
@@ -65,15 +66,23 @@ class RoutePlanner:
             self._inline(rule, entry)
 
             lazy = self._loading(rule, "lazy")
-            if needing_a_row := lazy - self._write_native_rules(rule, entry, lazy):
+            needing_a_row = lazy - self._write_native_rules(rule, entry, lazy)
+            commands = rule.delivery.commands
+            if needing_a_row and (rule.delivery.paths or not commands):
                 lazy_rows.append(_LazyRow(entry, Row(rule.id, rule.delivery.paths, entry.applies_when), needing_a_row))
             intent = rule.delivery.intent
             if intent and (lazy or intent != skill.delivery.intent):
                 self._point(rule.ref, entry.page(), self._loading(rule, "lazy", "skill"), intent=intent)
+            # With its skill's commands, a rule that is selected from the index is found through the skill's line.
+            has_its_own = bool(read_commands(rule.fields))
+            self._point_commands(
+                rule.ref, entry.page(), self._loading(rule, "lazy", "skill") if has_its_own else lazy, commands
+            )
 
         skill_row = Row(skill.name, skill.delivery.paths, skill.scope or skill.description)
         router = layout.in_skill(skill.name, layout.ROUTER)
         self._point(skill.name, router, through_skill, skill_row, skill.delivery.intent)
+        self._point_commands(skill.name, router, through_skill, skill.delivery.commands)
         if len(lazy_rows) > self.settings.sync.router_rows:
             self._point_to_table(skill, lazy_rows)
         else:
@@ -124,7 +133,8 @@ class RoutePlanner:
         tables = self._route_tables(skill, lazy_rows, agents)
         self.plan.files.update(tables)
         page = layout.in_skill(skill.name, layout.ROUTES if tables else layout.ROUTER)
-        self._point(skill.name, page, agents, Row(skill.name, ("**/*",), "Which of its rules match which files."))
+        row = Row(skill.name, ("**/*",), "Which of its rules match which files.")
+        self._point(skill.name, page, agents, row, kind="table")
         for lazy_row in lazy_rows:
             for agent in lazy_row.agents:
                 file = self.plan.installed(page, [agent])
@@ -142,17 +152,32 @@ class RoutePlanner:
         return tables if max(map(len, tables.values())) <= limits.READ_BYTES else {}
 
     def _point(
-        self, subject: Node, page: str, agents: set[str], row: Row | None = None, intent: tuple[str, ...] = ()
+        self,
+        subject: Node,
+        page: str,
+        agents: set[str],
+        row: Row | None = None,
+        intent: tuple[str, ...] = (),
+        kind: PlacementKind = "row",
     ) -> None:
         """Send these agents to a page of the build: by a row for files, and by a trigger for intent words."""
         for channel in self.chooser.reaching(agents):
             path = self.plan.installed(page, agents.intersection(channel.readers))
             if row:
                 self._blocks[channel].rows.append(replace(row, path=path))
-                self.plan.placements.append(Placement(subject, "row", channel.path, channel.readers, path))
+                self.plan.placements.append(Placement(subject, kind, channel.path, channel.readers, path))
             if intent:
                 self._blocks[channel].triggers.setdefault(intent, []).append(path)
                 self.plan.placements.append(Placement(subject, "trigger", channel.path, channel.readers, path))
+
+    def _point_commands(self, subject: Node, page: str, agents: set[str], commands: tuple[str, ...]) -> None:
+        """Send these agents to a page of the build before they run one of the commands, if there are any."""
+        if not commands:
+            return
+        for channel in self.chooser.reaching(agents):
+            path = self.plan.installed(page, agents.intersection(channel.readers))
+            self._blocks[channel].commands.setdefault(commands, []).append(path)
+            self.plan.placements.append(Placement(subject, "command", channel.path, channel.readers, path))
 
     def _write_block(self, channel: Channel, text: str) -> None:
         """An entry file gets a marked block. A private file that is no entry file is wholly ours."""

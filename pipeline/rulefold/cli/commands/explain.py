@@ -16,6 +16,7 @@ _ARRIVALS: dict[Arrival, str] = {
     "start": "at start",
     "path": "on touch",
     "pointer": "pointed to",
+    "command": "on command",
     "request": "on request",
     "never": "not loaded",
 }

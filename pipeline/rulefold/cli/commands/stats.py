@@ -46,7 +46,7 @@ def _as_text(stats: "ProjectStats") -> str:
     if idle := stats.never_fired:
         lines += ["", f"Never fired ({len(idle):,}): {', '.join(idle)}"]
     if unobservable := stats.unobservable:
-        lines += ["", f"No hit rate for {plural(len(unobservable), 'rule')} without `paths` or `intent` of their own."]
+        lines += ["", f"No hit rate for {plural(len(unobservable), 'rule')} without a trigger that would show here."]
     for rule in stats.to_move:
         saving = f"saves about {rule.expected_saving:,} tokens a {unit}"
         lines.append(f"Make {rule.ref} {rule.move_to}: {saving} (computed).")

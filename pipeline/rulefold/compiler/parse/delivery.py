@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, cast, get_args
 
 from rulefold.base.commands import check_command
-from rulefold.base.diagnostics import RulefoldError, failure
+from rulefold.base.diagnostics import Report, RulefoldError, failure
 from rulefold.base.globs import split_outside_braces
 from rulefold.compiler.parse.paths import read_paths
 from rulefold.model.agents import AGENTS, agent_name
@@ -48,6 +48,7 @@ def parse_delivery(fields: Fields, default: Delivery = THROUGH_THE_SKILL) -> Del
         intent=read_intent(fields) or default.intent,
         sections={**default.sections, **_sections(fields)},
         route={**default.route, **_route(fields)},
+        commands=read_commands(fields) or default.commands,
     )
 
 
@@ -126,6 +127,11 @@ def read_commands(fields: Fields) -> tuple[str, ...]:
 def command_problems(fields: Fields) -> list[str]:
     """What is wrong with `whenCommand`. None of it fails a build, as sources may have the key for another tool."""
     return [problem for problem in _written_commands(fields).values() if problem]
+
+
+def warn_of_unusable_commands(fields: Fields, report: Report) -> None:
+    for problem in command_problems(fields):
+        report.warning("bad-value", fields.position("whenCommand"), problem)
 
 
 def _written_commands(fields: Fields) -> dict[str, str]:

@@ -11,7 +11,7 @@ from rulefold.base.impact import LEVELS, Impact, read_impact
 from rulefold.base.settings import Examples
 from rulefold.base.text import one_line
 from rulefold.compiler.parse.condition import condition_in, names_the_condition, with_described_condition
-from rulefold.compiler.parse.delivery import THROUGH_THE_SKILL, parse_delivery
+from rulefold.compiler.parse.delivery import THROUGH_THE_SKILL, parse_delivery, warn_of_unusable_commands
 from rulefold.compiler.parse.guards import parse_guards
 from rulefold.compiler.parse.paths import read_paths, warn_of_doubtful_paths
 from rulefold.compiler.parse.rule_ids import subfolder_of
@@ -62,6 +62,7 @@ def parse_rule(
     body, roles = classify(document, examples)
     warn_of_unclosed_fences(body, report)
     warn_of_doubtful_paths(fields, report)
+    warn_of_unusable_commands(fields, report)
 
     section = section_of(rule_id, subfolder_of(path), fields.text("section"), sections)
     return Rule(

@@ -11,7 +11,7 @@ from rulefold.base.progress import counted
 from rulefold.base.settings import Examples
 from rulefold.base.text import slug
 from rulefold.compiler.parse.contents import find_handbook, find_rule_files
-from rulefold.compiler.parse.delivery import parse_delivery
+from rulefold.compiler.parse.delivery import parse_delivery, warn_of_unusable_commands
 from rulefold.compiler.parse.metadata import (
     HEADER_KEYS,
     companions_of,
@@ -86,6 +86,7 @@ def parse_skill(folder: SkillFolder, examples: Examples, report: Report) -> Skil
     listed_sections = tuple(parse_sections(listing, report)) if listing else ()
     delivery = parse_delivery(metadata)
     warn_of_doubtful_paths(metadata, report)
+    warn_of_unusable_commands(metadata, report)
 
     reader = _RuleReader(name, texts, listed_sections, examples, delivery)
     sections, rules = in_section_order(listed_sections, reader.read_all(rule_paths, report))

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterator
 
+from rulefold.base.commands import command_matches
 from rulefold.base.impact import read_impact
+from rulefold.compiler.parse.delivery import read_commands
 from rulefold.model.fields import Fields
 from rulefold.reports.audit.findings import Finding, Passage, finding, passage_at
 
@@ -22,6 +24,8 @@ def _weakened_keys(old: Fields, new: Fields) -> Iterator[tuple[str, str]]:
         lost = _lost_items(old, new, key)
         if lost:
             yield key, f"`{key}` lost {', '.join(lost)}"
+    if lost := _lost_commands(old, new):
+        yield "whenCommand", f"`whenCommand` lost {', '.join(lost)}"
     for key in ("paths", "agents"):
         if _narrows(old, new, key):
             yield key, f"`{key}` may now leave out what it covered"
@@ -46,6 +50,14 @@ def _lost_items(old: Fields, new: Fields, key: str) -> list[str]:
     """What a list no longer holds. An edge that moved to `requiresSelected` has only become stronger."""
     required = new.texts("requiresSelected")
     return [item for item in old.texts(key) if item not in required and item not in new.texts(key)]
+
+
+def _lost_commands(old: Fields, new: Fields) -> list[str]:
+    """The patterns that no new one covers, as `git push` covers `git push --force`."""
+    patterns = read_commands(new)
+    return [
+        pattern for pattern in read_commands(old) if pattern not in patterns and not command_matches(patterns, pattern)
+    ]
 
 
 def _narrows(old: Fields, new: Fields, key: str) -> bool:

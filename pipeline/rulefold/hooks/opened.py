@@ -1,0 +1,55 @@
+"""The installed pages that an agent opens by itself, and so need not be given."""
+
+from __future__ import annotations
+
+import re
+
+from rulefold.model.ref import RuleRef
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rulefold.hooks.events import Event
+    from rulefold.hooks.table import AgentTable
+
+_COMMAND_CHARS = 4_096
+_PRINTERS = ("cat", "nl", "bat", "get-content")
+_PAGE = r"(?<![^/\s])([^/\s]+)/(?:(?:contracts|rules)/([^/\s]+)|RULES_INDEX)\.md"
+
+
+def opened_items(event: Event, paths: list[str], table: AgentTable) -> list[str]:
+    """The rules and indexes whose page the agent is about to read."""
+    if event.tool == "read":
+        return _items_at(paths, table)
+    line = event.shell_line[:_COMMAND_CHARS]
+    if not _items_at([line], table):  # spares loading the shell parser
+        return []
+    from rulefold.base.programs import invocations, program_name
+
+    opened = []
+    for program, *arguments in invocations(line):
+        keys = _items_at(arguments, table)
+        if program_name(program) in _PRINTERS:
+            opened += keys
+        elif program_name(program) == "sed" and (span := re.match(r"-n 1,(\d{1,9})p ", " ".join(arguments))):
+            opened += [key for key in keys if _has_at_most(int(span[1]), key, table)]
+    return opened
+
+
+def _items_at(texts: list[str], table: AgentTable) -> list[str]:
+    """The items whose installed page these texts name."""
+    keys = []
+    for text in texts:
+        if ".md" not in text:  # spares compiling the pattern
+            continue
+        for skill, rule_id in re.findall(_PAGE, text):
+            key = RuleRef.of(skill, rule_id) if rule_id else skill
+            if table.reaches_agent(key) and f"{table.home(key)}/{skill}/" in text:
+                keys.append(key)
+    return keys
+
+
+def _has_at_most(lines: int, key: str, table: AgentTable) -> bool:
+    try:
+        return table.text(key).count("\n") <= lines
+    except OSError:
+        return False
