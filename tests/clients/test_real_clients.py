@@ -72,6 +72,15 @@ def test_hooks(team, run_client, agent):
     assert ["There is no receipt yet" in request for request in requests] == [False] * 7 + [True]
 
 
+@each_client
+def test_a_rule_arrives_before_its_command_runs(team, run_client, agent):
+    team.rule("teamrules/stamps", "COMMAND-BODY", load="lazy", whenCommand="touch stamp")
+    team.run("sync", "--agent", agent, "--hooks")
+    model = run_client(agent, ("shell", "echo touch stamp"), ("shell", "true && touch stamp"), ("shell", "touch stamp"))
+    assert [request.count("COMMAND-BODY") for request in model.requests] == [0, 0, 1, 1]
+    assert ["stamp" in files for files in model.observations] == [False, False, False, True]
+
+
 def test_rules_return_after_compaction(team, run_client):
     team.run("sync", "--agent", "claude", "--hooks")
     model = run_client("claude", ("write", "db/b.sql"), prompts=["FIRST-PROMPT", "/compact", "go on"])

@@ -28,6 +28,8 @@ def command_matches(patterns: Sequence[str], command: str) -> bool:
     for pattern in patterns:
         for wanted in simple_commands(pattern)[:1]:
             program = programs.program_name(wanted[0])
+            if "*" not in program and program not in _without_quoting(command):
+                continue  # which spares splitting most commands
             for name, invocations in _invocations_by_program(command).items():
                 if _fits(program, name) and any(_invocation_fits(wanted, words, name) for words in invocations):
                     return True
@@ -54,6 +56,12 @@ def check_command(pattern: str) -> None:
 
 
 @lru_cache(maxsize=1)  # the hook asks about the same command for each rule
+def _without_quoting(command: str) -> str:
+    """Text that holds the name of every program that the command line starts."""
+    return re.sub(r"""[\\'"\r\n]+""", "", command).lower()
+
+
+@lru_cache(maxsize=1)
 def _invocations_by_program(command: str) -> dict[str, list[list[str]]]:
     found: dict[str, list[list[str]]] = {}
     for words in programs.invocations(command):

@@ -31,6 +31,16 @@ def test_mcp_and_selection_use_the_registry(project, team, cli, monkeypatch):
     assert sum(count_tokens(list(tools.values()))) < 600
 
 
+def test_an_approved_command_trigger_reaches_the_hook(project, team, cli):
+    project.rule("web/a", "A-BODY")
+    cli("propose", "push")
+    cli("approve", "approve", "P-1", "--reason", "Yes")
+    project.run("sync", "--agent", "claude", "--hooks")
+    team.approve(team.propose({"web/rules/a.md": "---\nwhenCommand: git commit\n---\nA-BODY"}, base=1))
+    reply = project.hook("PreToolUse", tool_name="Bash", tool_input={"command": "git commit"})
+    assert "A-BODY" in reply["hookSpecificOutput"]["permissionDecisionReason"]
+
+
 def test_always_on_rules_damaged_copies_and_counts(project, team, cli, monkeypatch):
     project.rule("web/a", "OLD-BODY", load="always")
     cli("propose", "push")
