@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, takewhile
 
 from rulefold.base.diagnostics import Diagnostic
+from rulefold.model import layout
 from rulefold.model.catalog import Catalog, SkillRouting
 from rulefold.model.manifest import Manifest
 from rulefold.model.ref import RuleRef
@@ -35,6 +37,10 @@ class Build:
     @property
     def skills_with_rules(self) -> list[Skill]:
         return [skill for skill in self.skills if skill.rules]
+
+    def parts(self, page: str) -> list[str]:
+        """The files that hold a page. There is one, unless it is longer than clients read whole."""
+        return list(takewhile(self.files.__contains__, (layout.page_part(page, number) for number in count(1))))
 
     def tokens(self, path: str) -> int:
         """What one file of the build costs."""

@@ -32,7 +32,7 @@ def explain_files(project: ProjectFiles, agent: Agent, path: str | None, tokeniz
         found += _unread_entry_files(project, agent, path)
     counts = count_tokens([one.text for one in found], tokenizer)
     return [
-        Explanation(agent.name, one.file, one.when, one.file, tokens, one.why)
+        Explanation(agent.name, one.file, one.when, one.file, tokens, one.why, counted=one.when != "never")
         for one, tokens in zip(found, counts, strict=True)
     ]
 

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from rulefold.agents.explain.explanation import Explanation
+from rulefold.agents.explain.explanation import Explanation, TaskTotal, task_total
 from rulefold.agents.explain.files import explain_files, flag_mistakes
 from rulefold.agents.explain.rules import RuleExplainer
+from rulefold.agents.explain.task import explain_task
 from rulefold.agents.installed import build_for
+from rulefold.agents.sync.apply import update_for
 from rulefold.agents.sync.choices import choices_for
+from rulefold.agents.sync.plan import Plan
 from rulefold.agents.sync.record import load_record
 from rulefold.agents.sync.run import plan_rules, users_part
 from rulefold.base.diagnostics import Diagnostic, Report, RulefoldError
@@ -22,35 +26,51 @@ from rulefold.model.rule import Rule
 from rulefold.selection.library import Library
 
 
+@dataclass(frozen=True)
+class ExplainResult:
+    """What agents load, and what is wrong with the project's files."""
+
+    explanations: list[Explanation]
+    totals: list[TaskTotal]
+    """One for each agent when a path was asked about, and none otherwise."""
+    diagnostics: tuple[Diagnostic, ...]
+
+
 def explain(
     root: Path, settings: Settings, agents: Sequence[str], subject: str | None, project_file: Callable[[str], str]
-) -> tuple[list[Explanation], tuple[Diagnostic, ...]]:
-    """What these agents load, and what is wrong with the project's files.
-
-    `subject` names a rule or a path. `project_file` turns a path as the user typed it into one from the root.
-    """
-    project = ProjectFiles.open(root)
+) -> ExplainResult:
+    """`subject` names a rule or a path. `project_file` turns a path as the user typed it into one from the root."""
+    project = as_synced = ProjectFiles.open(root)
     report = Report()
     path = project_file(subject) if subject else None
     build = build_for(project, settings) if subject else None
 
-    explainer = None
+    of_rules: dict[str, list[Explanation]] = {}
     if build and subject and path:
         rule = _named_rule(build, subject, is_a_file=(root / path).exists())
-        explainer = _rule_explainer(build, project, settings, report)
+        plan, is_due = _plan_of_the_sync(build, project, settings)
+        if is_due:
+            message = "rules are shown as they would load after `rulefold sync`"
+            report.warning("stale-sync", project.at(SYNC_RECORD), message)
+        explainers = [RuleExplainer(build, plan, agent, settings.tokenizer) for agent in agents]
         if rule:
-            return [explainer.for_rule(agent, rule) for agent in agents], report.diagnostics
+            return ExplainResult([explainer.for_rule(rule) for explainer in explainers], [], report.diagnostics)
+        of_rules = {explainer.agent: explain_task(explainer, path) for explainer in explainers}
+        if is_due:  # or the total would have the rules, but not the blocks that lead to them
+            changes = update_for(project, plan).file_changes
+            as_synced = project.with_pending({change.path: change.after for change in changes})
 
     explanations = []
     for agent in agents:
-        of_rules = list(explainer.for_path(agent, path)) if explainer and path else []
+        of_task = of_rules.get(agent, [])
         # A native rule file of ours is told as its rule, and not once more as a file.
-        told = {explanation.file for explanation in of_rules if explanation.when == "path"}
-        of_files = explain_files(project, AGENTS[agent], path, settings.tokenizer)
+        told = {explanation.file for explanation in of_task if explanation.when == "path"}
+        of_files = explain_files(as_synced, AGENTS[agent], path, settings.tokenizer)
         explanations += [explanation for explanation in of_files if explanation.file not in told]
-        explanations += of_rules
+        explanations += of_task
         flag_mistakes(project, AGENTS[agent], report)
-    return explanations, report.diagnostics
+    totals = [task_total(agent, explanations) for agent in agents] if path else []
+    return ExplainResult(explanations, totals, report.diagnostics)
 
 
 def _named_rule(build: Build, subject: str, is_a_file: bool) -> Rule | None:
@@ -68,12 +88,9 @@ def _named_rule(build: Build, subject: str, is_a_file: bool) -> Rule | None:
     return build.rules[entry.ref]
 
 
-def _rule_explainer(build: Build, project: ProjectFiles, settings: Settings, report: Report) -> RuleExplainer:
-    """Explains the sync that was made or, before the first, the one that `rulefold sync` would make."""
+def _plan_of_the_sync(build: Build, project: ProjectFiles, settings: Settings) -> tuple[Plan, bool]:
+    """The plan of the sync that was made or would be made, and whether it has yet to be."""
     synced = load_record(project).choices
     choices = synced if synced.agents else choices_for(project, settings)
     plan = plan_rules(build, users_part(project), choices, settings, Report())
-    if any(project.text(file) is None for file in plan.always_on) or not synced.agents:
-        message = "rules are shown as they would load after `rulefold sync`"
-        report.warning("stale-sync", project.at(SYNC_RECORD), message)
-    return RuleExplainer(build, plan)
+    return plan, not synced.agents or any(project.text(file) is None for file in plan.always_on)

@@ -36,6 +36,8 @@ class Plan:
     placements: list[Placement] = field(default_factory=list)
     always_on: dict[str, str] = field(default_factory=dict)
     """Our text that agents load at start, by the file that holds it."""
+    tables: dict[str, bytes] = field(default_factory=dict)
+    """The tables of routes, by the path that rows give for them. `files` has them by their real paths."""
 
     def home(self, skill: str, agents: Iterable[str]) -> str:
         """One folder in which these agents find a skill. Any agent can read any copy, so the first serves."""

@@ -131,7 +131,8 @@ class RoutePlanner:
         """Many rows would cost more than they save, so they move to a file. Past its limit, the router serves."""
         agents = {agent for lazy_row in lazy_rows for agent in lazy_row.agents}
         tables = self._route_tables(skill, lazy_rows, agents)
-        self.plan.files.update(tables)
+        self.plan.tables.update(tables)
+        self.plan.files.update({self.project.real_for_writing(path): table for path, table in tables.items()})
         page = layout.in_skill(skill.name, layout.ROUTES if tables else layout.ROUTER)
         row = Row(skill.name, ("**/*",), "Which of its rules match which files.")
         self._point(skill.name, page, agents, row, kind="table")
@@ -147,8 +148,7 @@ class RoutePlanner:
         tables = {}
         for home in sorted({self.plan.homes[skill.name, agent] for agent in agents}):
             rows = [replace(lazy_row.row, path=f"{home}/{lazy_row.entry.page()}") for lazy_row in lazy_rows]
-            path = self.project.real_for_writing(f"{home}/{skill.name}/{layout.ROUTES}")
-            tables[path] = BlockContent(rows).render().encode()
+            tables[f"{home}/{skill.name}/{layout.ROUTES}"] = BlockContent(rows).render().encode()
         return tables if max(map(len, tables.values())) <= limits.READ_BYTES else {}
 
     def _point(

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from rulefold.agents.explain.explanation import Arrival, Explanation, tokens_at_start
+from rulefold.agents.explain.explanation import Arrival, Explanation, TaskTotal, tokens_at_start
 from rulefold.base.settings import Settings
 from rulefold.base.text import plural
 from rulefold.cli.options import ALL_SETTINGS, agents_option, with_settings
@@ -37,9 +37,19 @@ def command(settings: Settings, subject: str | None, root: Path, agents: tuple[s
     from rulefold.agents.explain.run import explain
 
     agents = agents or tuple(AGENTS)
-    explanations, diagnostics = explain(root, settings, agents, subject, workplace().in_project(root).project_file)
-    lines = [line for agent in agents for line in _lines(agent, explanations)]
-    finish(output, diagnostics, "\n".join(lines), loads=explanations)
+    result = explain(root, settings, agents, subject, workplace().in_project(root).project_file)
+    lines: list[str] = []
+    for agent in agents:
+        lines += _lines(agent, result.explanations)
+        lines += [_total_line(total) for total in result.totals if total.agent == agent]
+    finish(output, result.diagnostics, "\n".join(lines), loads=result.explanations, totals=result.totals)
+
+
+def _total_line(total: TaskTotal) -> str:
+    line = f"  A task on this path costs {plural(total.tokens, 'token')} in all, with {plural(total.reads, 'read')}"
+    if total.optional:
+        return f"{line}, and up to {total.optional:,} more for what it selects from an index."
+    return f"{line}."
 
 
 def _lines(agent: str, explanations: Sequence[Explanation]) -> Iterator[str]:

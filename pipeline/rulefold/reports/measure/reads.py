@@ -1,7 +1,6 @@
 """The files that an agent reads in each phase of a task, derived from the graph."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import count
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from rulefold.model import layout
@@ -82,16 +81,8 @@ class ReadingModel:
         for ref in refs:
             entry = self.catalog.rules[ref]
             page = entry.page(layout.RULES) if ref in in_full else entry.page()
-            paths += self._files_of_page(page)
+            paths += self.build.parts(page)
         return paths
-
-    def _files_of_page(self, page: str) -> Iterator[str]:
-        """A long page continues in further files."""
-        for number in count(1):
-            path = layout.page_part(page, number)
-            if path not in self.build.manifest.files:
-                return
-            yield path
 
     def _fresh_context(self, entry_skill: str, selection: Selection, in_full: Collection[str]) -> Reads:
         router = layout.in_skill(entry_skill, layout.ROUTER)
