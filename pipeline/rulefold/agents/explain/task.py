@@ -20,10 +20,10 @@ def explain_task(explainer: RuleExplainer, path: str) -> list[Explanation]:
     """Every rule for one path, and the tables, routers and indexes on the way to them."""
     if explainer.agent not in explainer.plan.choices.agents:
         return []
-    return list(_Task(explainer, path).explanations())
+    return list(_TaskOnPath(explainer, path).explanations())
 
 
-class _Task:
+class _TaskOnPath:
     """What one agent reads for one path. Among the nodes that it reaches, a skill stands for its index."""
 
     def __init__(self, explainer: RuleExplainer, path: str) -> None:
