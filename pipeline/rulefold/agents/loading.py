@@ -1,12 +1,13 @@
 """Every file that one agent loads from a project: when, and what of it is sent."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from rulefold.agents.generated_mark import generated_from
-from rulefold.base.diagnostics import RulefoldError
+from rulefold.base.diagnostics import Position, RulefoldError
 from rulefold.base.globs import subtree
 from rulefold.compiler.parse.metadata import is_valid_header
 from rulefold.files.project_files import ProjectFiles
@@ -19,6 +20,8 @@ from rulefold.model.agents import AGENTS
 from rulefold.model.fields import TYPOGRAPHIC_QUOTES
 
 _BAD_SKILL = "agents may drop this skill: it needs valid frontmatter first, with its folder's name and a description"
+_REMEMBERED_FILES = 512  # several agents read the same files, and a plan is priced again after each change
+_FENCE_OR_COMMENT = re.compile(r"(?ms)(?P<fenced>^ *```.*?(?:^ *```|\Z))|^<!--.*?(?:-->|\Z)")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,12 @@ class LoadedFile:
     is_listing: bool = False
     """Whether only a skill's name and description are sent."""
 
+    @property
+    def why_at_start(self) -> str:
+        if self.is_listing:
+            return "the skill's listing"
+        return f"imported by {self.via}" if self.via else "always on"
+
 
 def loads(agent: Agent, project: ProjectFiles) -> list[LoadedFile]:
     """All that the agent loads at any time, and the files that were meant for it but never load."""
@@ -45,6 +54,16 @@ def loads_at_start(agent: Agent, project: ProjectFiles) -> list[LoadedFile]:
     found = [*entry_loads(agent, project), *_rule_loads(agent, project, skip_generated=True)]
     found = [*_with_imports(agent, project, found), *_skill_listings(agent, project)]
     return [load for load in found if load.scope.when == "start"]
+
+
+def sent_text(agent: Agent, load: LoadedFile) -> tuple[str, str]:
+    """The part of a file that reaches the model, and the part that the agent cuts off."""
+    text = load.text
+    if agent.drops_comments and "<!--" in text and not load.is_listing:
+        text = _FENCE_OR_COMMENT.sub(lambda found: found["fenced"] or "", text)
+    data = text.encode()
+    limit = agent.file_bytes or agent.entry_bytes or len(data)
+    return data[:limit].decode(errors="ignore"), data[limit:].decode(errors="ignore")
 
 
 def entry_files_with_imports(agent: Agent, project: ProjectFiles) -> list[str]:
@@ -179,11 +198,15 @@ def _rule_load(rule_format: RuleFormat, path: str, project: ProjectFiles) -> Loa
     if not rule_format.has_subfolders and posixpath.dirname(path) != rule_format.folder:
         return _ignored(path, "subfolders are not read here")
     try:
-        text = project.text(path) or ""
-        fields, body, _ = split_frontmatter(text, project.at(path))
-        scope = rule_format.read_scope(fields, text)
+        return _parsed_rule(rule_format, path, project.text(path) or "")
     except RulefoldError as error:
         return _ignored(path, error.diagnostics[0].message)
+
+
+@functools.lru_cache(maxsize=_REMEMBERED_FILES)
+def _parsed_rule(rule_format: RuleFormat, path: str, text: str) -> LoadedFile:
+    fields, body, _ = split_frontmatter(text, Position(path))
+    scope = rule_format.read_scope(fields, text)
     if scope.when == "path" and _has_typographic_quotes(fields.texts(rule_format.globs_key), text.removesuffix(body)):
         return _ignored(path, "typographic quotes become part of a glob, so it matches nothing")
     return LoadedFile(path, scope, body)
@@ -220,13 +243,17 @@ def _skill_listings(agent: Agent, project: ProjectFiles) -> Iterator[LoadedFile]
 def _skill_listing(agent: Agent, skill: str, project: ProjectFiles) -> LoadedFile:
     path, name = f"{skill}/{layout.ROUTER}", posixpath.basename(skill)
     try:
-        text = project.text(path) or ""
-        fields, _, _ = split_frontmatter(text, project.at(path))
-        description = fields.text("description")
+        description, scope = _parsed_skill(name, project.text(path) or "")
     except RulefoldError as error:
         return _ignored(path, error.diagnostics[0].message)
-    scope = Scope(when="start", mistake="" if is_valid_header(text, name) else _BAD_SKILL)
     return LoadedFile(path, scope, agent.skill_listing(name, description, skill), is_listing=True)
+
+
+@functools.lru_cache(maxsize=_REMEMBERED_FILES)
+def _parsed_skill(name: str, text: str) -> tuple[str, Scope]:
+    """The description in a skill's router, and its scope."""
+    fields, _, _ = split_frontmatter(text, Position(name))
+    return fields.text("description"), Scope(when="start", mistake="" if is_valid_header(text, name) else _BAD_SKILL)
 
 
 def _ignored(path: str, why: str) -> LoadedFile:

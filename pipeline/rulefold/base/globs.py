@@ -26,6 +26,28 @@ def matches(globs: Sequence[str], path: str) -> bool:
     return path_matches([pattern for glob in globs for pattern in compiled(glob)], path)
 
 
+def matches_any(globs: Sequence[str], paths: Sequence[str]) -> bool:
+    """Whether the globs name any of these paths, of which there may be very many."""
+    patterns = [pattern for glob in globs for pattern in compiled(glob)]
+    literals = {pattern["literal"] for pattern in patterns if pattern["includes"]}
+    likely = (path for literal in literals for path in paths if literal in path.lower())
+    return any(path_matches(patterns, path) for path in likely)
+
+
+def abridged(globs: Sequence[str]) -> list[str]:
+    """Globs as short as a reader needs them, whichever way they were written: `tests/` for `**/tests/**/*`."""
+    patterns = [pattern for glob in globs for pattern in rooted(glob)]
+    short = []
+    for pattern in patterns:
+        if pattern.endswith("/**/*") and pattern.removesuffix("/**/*") in patterns:
+            continue
+        sign, body = _split_sign(pattern)
+        if body != "**/*":
+            body = re.sub(r"^\*\*/(?=[^/]+/?$)", "", body.removesuffix("**/*"))
+        short.append(sign + body)
+    return list(dict.fromkeys(short))
+
+
 def check(glob: str) -> None:
     """Raise ValueError, with the reason, for a glob that cannot be used."""
     if re.search(r"\\(?:[\w*/]|$)", glob):

@@ -8,6 +8,10 @@ from rulefold.base.settings import FILE_NAME, Tokenizer
 ENCODING = "o200k_base"
 
 
+def tokens_in(text: str) -> int:
+    return count_tokens([text])[0]
+
+
 def count_tokens(texts: Sequence[str], tokenizer: Tokenizer = "embedded") -> list[int]:
     """One count for each text. Loading either engine takes about half a second, so count in batches."""
     if tokenizer == "embedded":

@@ -1,10 +1,12 @@
 """Paths on the command line. They are typed in the working folder, while commands run in the project's root."""
 
+from contextlib import AbstractContextManager, chdir
 from pathlib import Path
 from typing import Any
 
 import click
 
+from rulefold.base.diagnostics import Position, failure
 from rulefold.project.root import Workplace
 
 
@@ -37,6 +39,13 @@ def _root_by_default(_context: click.Context, _option: click.Parameter, named: P
     return named or Path()
 
 
+def standing_in(root: Path) -> AbstractContextManager[None]:
+    """Work in a project that the user named, so that its settings are read and messages name files from its root."""
+    if not root.is_dir():
+        raise failure("no-project", Position(root.as_posix()), "there is no such folder")
+    return chdir(root)
+
+
 def _project_files(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> list[str]:
     return workplace().project_files(typed)
 
@@ -49,6 +58,7 @@ project_option = click.option(
     metavar="DIR",
     help="The project. [default: the project's root]",
 )
+project_argument = click.argument("root", metavar="[PROJECT]", required=False, type=PATH, callback=_root_by_default)
 files_option = click.option(
     "--file",
     "files",

@@ -46,6 +46,20 @@ def ignored_paths(folder: Path, paths: Collection[str]) -> set[str]:
     return {name.removeprefix("./") for name in _names(answer or b"")}
 
 
+def recent_commits(folder: Path, count: int) -> list[tuple[str, list[str]]]:
+    """The subject and the files of the last commits that changed something below a folder.
+
+    Merges are left out, and so is the first commit, which in a shallow clone holds every file.
+    """
+    options = ["--min-parents=1", "--no-merges", "--no-renames", "--no-show-signature", "--relative", "--name-only"]
+    log = git_if_there(folder, "log", f"--max-count={count}", *options, "-z", "--format=%x01%s", "--", ".")
+    commits = []
+    for entry in (log or b"").split(b"\1")[1:]:
+        subject, _, names = entry.partition(b"\0")
+        commits.append((subject.decode(errors="replace"), _names(names.lstrip(b"\n"))))
+    return commits
+
+
 def _names(listing: bytes) -> list[str]:
     return [portable_name(os.fsdecode(name)) for name in listing.split(b"\0") if name]
 

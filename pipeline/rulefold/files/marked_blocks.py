@@ -6,7 +6,11 @@ from typing import NamedTuple
 from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.base.text import decode
 
-_MARKER = re.compile(r"(?m)^\ufeff?(?P<marker>(?:<!-- |# )rulefold:(?P<which>start|end)\b[^\r\n]*)")
+SYNCED_BLOCK = "rulefold"
+TOPIC_LIST = "rulefold-topics"
+"""The names in the markers of the two blocks that a file may hold."""
+
+_MARKER = re.compile(r"(?m)^\ufeff?(?P<marker>(?:<!-- |# )(?P<name>rulefold[\w-]*):(?P<which>start|end)\b[^\r\n]*)")
 
 
 class SharedFile(NamedTuple):
@@ -44,16 +48,16 @@ def marked(path: str, text: str) -> str:
     return f"{opening}rulefold:start (generated){closing}\n{body}\n{opening}rulefold:end{closing}"
 
 
-def find_block(data: bytes, at: Position) -> SharedFile:
+def find_block(data: bytes, at: Position, name: str = SYNCED_BLOCK) -> SharedFile:
     decode(data, at.file)  # refuses what is not UTF-8; below, the BOM and the line endings must stay
     text = data.decode()
-    markers = list(_MARKER.finditer(text))
+    markers = [marker for marker in _MARKER.finditer(text) if marker["name"] == name]
     if not markers:
         return SharedFile(text, "", "")
     if len(markers) > 2:
-        raise _bad_marker(markers[2], "a second rulefold block", at)
+        raise _bad_marker(markers[2], f"a second {name} block", at)
     if [marker["which"] for marker in markers] != ["start", "end"]:
-        raise _bad_marker(markers[0], f"a rulefold {markers[0]['which']} marker without its pair", at)
+        raise _bad_marker(markers[0], f"a {name} {markers[0]['which']} marker without its pair", at)
     start, end = markers[0].start("marker"), markers[1].end()
     return SharedFile(text[:start], text[start:end], text[end:])
 

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
@@ -117,6 +117,13 @@ class Target:
             raise
         finally:
             shutil.rmtree(staging, ignore_errors=True)
+
+    def empty_folders_above(self, paths: Iterable[str]) -> list[str]:
+        """The empty folders that new files at these paths would stand in. Deleting the files would remove them."""
+        folders = {parent.as_posix() for path in paths for parent in Path(path).parents[:-1]}
+        return sorted(
+            folder for folder in folders if (self.root / folder).is_dir() and not os.listdir(self.root / folder)
+        )
 
     def make_folders(self, paths: Sequence[str]) -> None:
         for path in paths:

@@ -1,5 +1,6 @@
 """`@file` in prose, which several agents replace with that file."""
 
+import functools
 import posixpath
 import re
 from collections.abc import Iterator
@@ -45,13 +46,17 @@ def mentions(document: Document) -> Iterator[Mention]:
                     yield Mention(number, *match.span(), match["name"])
 
 
-def mentioned_files(text: str, path: str) -> Iterator[tuple[Mention, str]]:
+@functools.lru_cache(maxsize=256)  # several agents read the same files
+def mentioned_files(text: str, path: str) -> tuple[tuple[Mention, str], ...]:
     """Each mention in the file at `path`, with the path that it names."""
-    if "@" not in text:
-        return
+    lines = [line for line in text.split("\n") if "@" in line]
+    if not any(match["name"] for line in lines for match in _MARKUP_OR_MENTION.finditer(line)):
+        return ()  # which spares parsing most files
+    found = []
     for mention in mentions(parse_document(text, path, Position(path))):
         destination = mention.name.rpartition("](")[2].removesuffix(")")
-        yield mention, posixpath.normpath(posixpath.join(posixpath.dirname(path), destination))
+        found.append((mention, posixpath.normpath(posixpath.join(posixpath.dirname(path), destination))))
+    return tuple(found)
 
 
 def defused(document: Document, lines: list[str]) -> list[str]:
@@ -65,6 +70,15 @@ def defused(document: Document, lines: list[str]) -> list[str]:
             margin = _margin(block, lines[block.start])
             lines[block.start : block.end] = [margin + line for line in _between_backticks(block)]
     return lines
+
+
+def defused_line(text: str) -> str:
+    """The same for one line of prose."""
+    if "@" not in text:
+        return text
+    lead = "x "  # so that the text is read as a paragraph, whatever it starts with
+    [line] = defused(parse_document(lead + text, "", Position("")), [lead + text])
+    return line.removeprefix(lead)
 
 
 def _margin(code: Block, first_line: str) -> str:

@@ -110,6 +110,8 @@ class Agent(PlainRecord):
     """One more name, which may also start a frontmatter key such as `<agent>_lazy`."""
     position: int = 100
     """Its place in every list of agents. Equal ones go by name."""
+    signs: tuple[str, ...] = ()
+    """Files and folders which show that a project uses it."""
 
     # What it reads at start.
     entry_files: tuple[str, ...]
@@ -125,6 +127,8 @@ class Agent(PlainRecord):
     """Relative to the user's home."""
     nested_files: tuple[str, ...] = ()
     """Names of files that load for work in the folder that holds them."""
+    drops_comments: bool = False
+    """Whether it leaves out HTML comments that stand on lines of their own."""
 
     # How it follows `@file` and links.
     import_hops: int = 0
@@ -135,6 +139,8 @@ class Agent(PlainRecord):
     """Whether a file and a symlink to it are sent once."""
     drops_repeated_text: bool = True
     """Whether text that it finds under two names reaches the model once."""
+    drops_identical_files: bool = False
+    """Whether that also holds for two separate files with the same text."""
 
     # Skills and native rules.
     skill_folders: tuple[str, ...]

@@ -14,7 +14,9 @@ NOTES = "NOTES.md"
 CONTRACTS = "contracts"
 RULES = "rules"
 
-SYNC_RECORD = ".rulefold/sync.json"  # in a project
+# In a project.
+SYNC_RECORD = ".rulefold/sync.json"
+ADOPTION_RECORD = ".rulefold/adopt.json"
 
 _ORDER_NUMBER = re.compile(r"^(?:\d{1,3}[-_. ]+)+(?=.)")
 

@@ -1,15 +1,15 @@
 """From a plan to changes on disk, touching nothing that is the user's."""
 
-import os
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from rulefold.agents.sync.plan import Plan
 from rulefold.agents.sync.record import JsonSetting, SyncRecord, load_record
+from rulefold.agents.topics.lists import is_list_edited, with_list
 from rulefold.base.diagnostics import Diagnostic, Report, RulefoldError, failure
 from rulefold.base.formats import dump_json
 from rulefold.base.text import canonical, decode, sha256
@@ -72,8 +72,9 @@ class _Comparison:
         block_files = sorted({*self.old.blocks, *self.plan.blocks})
         settings_files = sorted({setting.file for setting in (*self.old.settings, *self.plan.settings)})
         found = [*self._whole_files(), *map(self._block, block_files), *map(self._settings, settings_files)]
-        changes = [change for change in found if _differs(change)]
-        self.new.empty_folders.extend(sorted({*self.old.empty_folders, *self._empty_folders(changes)}))
+        changes = [change for change in self._with_topic_lists(found) if _differs(change)]
+        newly_filled = self.target.empty_folders_above(change.path for change in changes if change.before is None)
+        self.new.empty_folders.extend(sorted({*self.old.empty_folders, *newly_filled}))
 
         record = dump_json(self.new) if self.plan.choices.agents else None
         record_change = Change(SYNC_RECORD, self.target.read(SYNC_RECORD), record)
@@ -120,6 +121,23 @@ class _Comparison:
         if path.endswith(".toml"):
             self._check_toml(path, content)
         return Change(path, present, content)
+
+    def _with_topic_lists(self, changes: list[Change]) -> list[Change]:
+        """A file may hold our block and a list of topics, and still gets one change."""
+        by_path = {change.path: change for change in changes}
+        for path, topics in self.plan.topic_lists.items():
+            present = self.target.read(path)
+            content = (by_path[path].after if path in by_path else present) or b""
+            listed = with_list(content, topics, self.target.at(path))
+            if listed == content:
+                continue
+            if is_list_edited(content, self.target.at(path)) and not self.force:
+                hint = "Put the change into the topic's frontmatter, then sync with --force."
+                self.objections.error(
+                    "edited-output", self.target.at(path), "the list of topics was edited by hand", hint
+                )
+            by_path[path] = Change(path, present, listed)
+        return list(by_path.values())
 
     def _settings(self, path: str) -> Change:
         present = self.target.read(path)
@@ -173,14 +191,6 @@ class _Comparison:
             tomllib.loads(decode(content, path))
         except tomllib.TOMLDecodeError as error:
             raise failure("bad-toml", self.target.at(path), f"rulefold's entry cannot be added: {error}") from None
-
-    def _empty_folders(self, changes: list[Change]) -> Iterator[str]:
-        """The user's empty folders that these changes put a file in."""
-        folders = {PurePosixPath(change.path.rpartition("/")[0]) for change in changes if change.before is None}
-        with_parents = {parent for folder in folders for parent in (folder, *folder.parents)}
-        for folder in with_parents - {PurePosixPath(".")}:
-            if (self.target.root / folder).is_dir() and not os.listdir(self.target.root / folder):
-                yield str(folder)
 
 
 def _differs(change: Change) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from rulefold.agents.sync.record import Choices, JsonSetting
 from rulefold.model.graph import Node
+from rulefold.model.topic import Topic
 
 PlacementKind = Literal["inlined", "native", "row", "trigger", "command", "table"]
 """A "trigger" is a line for intent words. A "table" is the one row that stands for all of a skill's lazy rules."""
@@ -38,6 +39,9 @@ class Plan:
     """Our text that agents load at start, by the file that holds it."""
     tables: dict[str, bytes] = field(default_factory=dict)
     """The tables of routes, by the path that rows give for them. `files` has them by their real paths."""
+    topics: list[Topic] = field(default_factory=list)
+    topic_lists: dict[str, list[Topic]] = field(default_factory=dict)
+    """The topics that each file should list. An empty plan leaves such lists alone: they lead to the user's text."""
 
     def home(self, skill: str, agents: Iterable[str]) -> str:
         """One folder in which these agents find a skill. Any agent can read any copy, so the first serves."""

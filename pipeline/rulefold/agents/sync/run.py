@@ -15,12 +15,15 @@ from rulefold.agents.sync.record import Choices, load_record
 from rulefold.agents.sync.routes import RoutePlanner
 from rulefold.agents.sync.skills import plan_skills
 from rulefold.agents.sync.wiring import wire_hooks, wire_mcp
+from rulefold.agents.topics.files import read_topics
+from rulefold.agents.topics.lists import files_with_lists
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.settings import Settings
 from rulefold.files.marked_blocks import find_block
 from rulefold.files.outputs import as_last_built
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.writer import Target
+from rulefold.model import hook_formats
 from rulefold.model.agents import AGENTS
 from rulefold.model.build import Build
 from rulefold.model.layout import SYNC_RECORD
@@ -54,10 +57,16 @@ def sync_project(root: Path, settings: Settings, request: SyncRequest, mode: Syn
 
 def _work_out(project: ProjectFiles, settings: Settings, request: SyncRequest, mode: SyncMode) -> SyncResult:
     choices = choices_for(project, settings, request)
-    if choices.agents:
-        result = prepare(compile_project(as_last_built(settings)), project, choices, settings, request.force)
-    else:
+    if not choices.agents:
         result = SyncResult(update_for(project, Plan(), request.force), costs=[], diagnostics=())
+    elif _has_only_topics(project, settings):
+        from rulefold.compiler.compile import compile_skills  # a sync from the cache never loads the compiler
+
+        # Lists of topics need no record, so without hooks or a server there is nothing to remember.
+        choices = choices if choices.hooks or choices.mcp else Choices()
+        result = prepare(compile_skills([], settings), project, choices, settings, request.force)
+    else:
+        result = prepare(compile_project(as_last_built(settings)), project, choices, settings, request.force)
 
     report = Report()
     report.extend(result.diagnostics)
@@ -69,13 +78,26 @@ def _work_out(project: ProjectFiles, settings: Settings, request: SyncRequest, m
     return SyncResult(result.update, result.costs, report.diagnostics)
 
 
+def _has_only_topics(project: ProjectFiles, settings: Settings) -> bool:
+    """Whether a project has no handbook, and none is installed in it, but there are topics or hooks to look after."""
+    installed = load_record(project).files.keys()
+    if Path(settings.skills).is_dir() or installed - {hook_formats.FILE}:
+        return False
+    faults = Report()
+    topics = read_topics(project, faults)
+    return bool(installed or topics or faults.failed or files_with_lists(topics, project))
+
+
 def prepare(
     build: Build, project: ProjectFiles, choices: Choices, settings: Settings, force: bool = False
 ) -> SyncResult:
     """Work out the sync of a build, and write nothing."""
     report = Report()
     users_files = users_part(project)
-    plan = plan_rules(build, users_files, choices, settings, report)
+    plan = plan_rules(build, users_files, choices, settings, report) if build.skills else Plan(choices)
+    plan.topics = read_topics(project, report)
+    if not report.failed:  # a faulty topic must not drop out of its list
+        plan.topic_lists = files_with_lists(plan.topics, project)
     if choices.hooks:
         plan_hook_table(plan, build, project, settings)
         wire_hooks(plan, project, settings)

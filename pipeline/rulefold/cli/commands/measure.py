@@ -79,8 +79,8 @@ def _score(
     arms: Sequence["Arm"],
     output: str,
 ) -> None:
+    from rulefold.agents.command import AgentCommand
     from rulefold.reports.evaluation.run import evaluate_selections
-    from rulefold.reports.evaluation.runner import AgentCommand
 
     agent = AgentCommand(agent_command, workplace().working_folder) if agent_command else None
     evaluation = evaluate_selections(settings, workplace(), scenarios, receipts, agent, arms)

@@ -47,6 +47,7 @@ AGENT = Agent(
     title="Antigravity",
     short_name="agy",
     position=4,
+    signs=(".agents/rules", ".agent/rules"),
     entry_files=(SHARED_ENTRY_FILE, "GEMINI.md"),
     user_files=(".gemini/AGENTS.md", ".gemini/GEMINI.md"),
     nested_files=(SHARED_ENTRY_FILE, "GEMINI.md"),

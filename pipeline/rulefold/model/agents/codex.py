@@ -24,6 +24,7 @@ AGENT = Agent(
     name="codex",
     title="Codex",
     position=2,
+    signs=(SHARED_ENTRY_FILE, "AGENTS.override.md", ".codex"),
     entry_files=(SHARED_ENTRY_FILE,),
     override_file="AGENTS.override.md",
     user_files=(".codex/AGENTS.md",),

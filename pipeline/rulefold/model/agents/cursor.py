@@ -46,6 +46,7 @@ AGENT = Agent(
     name="cursor",
     title="Cursor",
     position=5,
+    signs=(".cursor", ".cursorrules"),
     entry_files=(SHARED_ENTRY_FILE, "CLAUDE.md", ".cursorrules"),
     nested_files=(SHARED_ENTRY_FILE,),
     drops_repeated_text=False,

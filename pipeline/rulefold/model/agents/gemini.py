@@ -9,6 +9,7 @@ AGENT = Agent(
     title="Gemini CLI",
     other_names=("gemini-cli",),
     position=3,
+    signs=("GEMINI.md", _SETTINGS, ".gemini/skills"),
     entry_files=("GEMINI.md",),
     entry_names_setting=(_SETTINGS, "fileName"),
     user_files=(".gemini/GEMINI.md",),

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from rulefold.agents.command import AgentCommand
 from rulefold.base.diagnostics import Diagnostic, Position, Report, failure
 from rulefold.base.settings import Settings
 from rulefold.project.checks import current_build
 from rulefold.project.root import Workplace
 from rulefold.reports.evaluation.answers import ARMS, Arm
-from rulefold.reports.evaluation.runner import AgentCommand, run_agent
+from rulefold.reports.evaluation.runner import run_agent
 from rulefold.reports.evaluation.scores import Score, score_folder
 from rulefold.reports.scenarios import parse_scenarios, scenario_files
 from rulefold.selection.library import Library

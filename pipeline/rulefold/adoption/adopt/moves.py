@@ -1,0 +1,122 @@
+"""From a plan's topics to files: where each one stands, and which always-on files list it."""
+
+import itertools
+import os
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from rulefold.adoption.planning.instructions import Instructions
+from rulefold.adoption.planning.items import PlanItem
+from rulefold.adoption.planning.plan import AdoptionPlan
+from rulefold.agents.topics.files import as_stored
+from rulefold.base.diagnostics import failure
+from rulefold.base.text import slug
+from rulefold.files.git import ignored_paths
+from rulefold.model.agent import RuleFormat
+from rulefold.model.agents import AGENTS
+from rulefold.model.topic import TOPIC_FOLDERS, Topic, Triggers, native_topic_folder
+
+_LIST_OF_DOCUMENTS = "documents"
+
+
+@dataclass(frozen=True)
+class Move:
+    """The items that go to one topic: some text, or one document."""
+
+    topic: Topic
+    items: Sequence[PlanItem]
+    rule_format: RuleFormat | None
+    """Set where the topic is also that agent's own rule file."""
+
+
+def moves_of(plan: AdoptionPlan, instructions: Instructions) -> list[Move]:
+    placer = _TopicPlacer(instructions)
+    moves = []
+    for name, triggers in plan.topics.items():
+        items = [item for item in instructions.items if plan.decisions[item.number].to == name]
+        text = [item for item in items if not item.document]
+        if text:
+            moves.append(placer.place(name, triggers, text))
+        for item in items:
+            if item.document:
+                stem = slug(posixpath.splitext(posixpath.basename(item.document))[0])
+                moves.append(placer.place(name if len(items) == 1 else f"{name}-{stem}", triggers, [item]))
+    return moves
+
+
+@dataclass
+class _TopicPlacer:
+    instructions: Instructions
+    taken: set[str] = field(default_factory=set)
+    shared: dict[str, bool] = field(default_factory=dict)
+
+    def place(self, name: str, triggers: Triggers, items: list[PlanItem]) -> Move:
+        document = items[0].document
+        sources = [document] if document else list(dict.fromkeys(item.file for item in items))
+        rule_format = self._native_format(sources) if triggers.paths else None
+        if rule_format:
+            file = self._free_name(native_topic_folder(rule_format), name, rule_format.suffix)
+        else:
+            file = self._free_name(self._plain_folder(), name, ".md")
+        listed_in = self._list_for_document(items[0]) if document else self._lists_for_text(sources)
+        return Move(Topic(file, as_stored(triggers, rule_format), listed_in, document), items, rule_format)
+
+    def _native_format(self, sources: list[str]) -> RuleFormat | None:
+        """The rule files of the first agent that had this text. It then loads the topic by itself, with no copy."""
+        for name in self.instructions.agents:
+            rule_format = AGENTS[name].rule_format
+            if not rule_format or not rule_format.has_subfolders:
+                continue
+            had_it = all(name in self.instructions.readers[source] for source in sources)
+            if had_it and self._is_shared(f"{native_topic_folder(rule_format)}/topic{rule_format.suffix}"):
+                return rule_format
+        return None
+
+    def _plain_folder(self) -> str:
+        for folder in TOPIC_FOLDERS:
+            if self._is_shared(f"{folder}/topic.md"):
+                return folder
+        message = f"teammates would not get moved text, since git ignores {' and '.join(TOPIC_FOLDERS)}"
+        raise failure("ignored-file", self.instructions.project.at(".gitignore"), message, "Let git track one of them.")
+
+    def _lists_for_text(self, sources: list[str]) -> tuple[str, ...]:
+        """The fewest of the files that the text comes from, such that each of their readers still sees a row."""
+        readers = self.instructions.readers
+        reached: set[str] = set()
+        chosen = []
+        for source in sorted(sources, key=lambda source: -len(readers[source])):
+            if not readers[source] <= reached:
+                chosen.append(source)
+                reached |= readers[source]
+        return tuple(chosen)
+
+    def _list_for_document(self, item: PlanItem) -> tuple[str, ...]:
+        """Some agents read the importing file and follow no import. Where possible, they do not pay for the row."""
+        had_it = self.instructions.readers[item.document]
+        if self.instructions.readers[item.file] <= had_it:
+            return (item.file,)
+        for name in sorted(had_it):
+            rule_format = AGENTS[name].rule_format
+            if rule_format and rule_format.is_always_on_without_globs:
+                readers = {name, *(other.name for other in AGENTS.values() if name in other.also_reads_rules_of)}
+                path = f"{rule_format.folder}/{_LIST_OF_DOCUMENTS}{rule_format.suffix}"
+                can_hold_it = path in self.instructions.files or self.instructions.project.read(path) is None
+                if had_it <= readers and can_hold_it and self._is_shared(path):
+                    return (path,)
+        return (item.file,)
+
+    def _is_shared(self, path: str) -> bool:
+        """Whether a new file here would reach the team: git would track it, and no symlink leads elsewhere."""
+        project = self.instructions.project
+        if path not in self.shared:
+            self.shared[path] = project.real(path) == path and not ignored_paths(project.root, [path])
+        return self.shared[path]
+
+    def _free_name(self, folder: str, name: str, suffix: str) -> str:
+        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        paths = (f"{folder}/{name}{ending}{suffix}" for ending in endings)
+        root = self.instructions.project.root
+        path = next(path for path in paths if path not in self.taken and not os.path.lexists(root / path))
+        self.taken.add(path)
+        return path

@@ -1,0 +1,63 @@
+"""`.rulefold/adopt.json`: what each run of `adopt` replaced, so that it can be undone."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from rulefold.base.diagnostics import failure
+from rulefold.base.formats import load_json
+from rulefold.base.text import sha256
+from rulefold.files.project_files import ProjectFiles
+from rulefold.model.layout import ADOPTION_RECORD
+
+FORMAT = 1
+FileState = Literal["adopted", "original", "edited"]
+
+
+class ReplacedFile(Struct, frozen=True):
+    before: bytes | None
+    """Stored as Base64, so that a search of the project does not find the old text. None for a new file."""
+    after: str
+    """The hash of what was written."""
+
+    def state(self, content: bytes | None) -> FileState:
+        if content is None:
+            return "original" if self.before is None else "edited"
+        if sha256(content) == self.after:
+            return "adopted"
+        return "original" if self.before is not None and sha256(content) == sha256(self.before) else "edited"
+
+
+class AdoptionRun(Struct, frozen=True, rename="camel"):
+    basis: str
+    """That of its plan."""
+    basis_after: str
+    """That of the instructions as it left them."""
+    files: dict[str, ReplacedFile]
+    empty_folders: list[str] = []
+    """Folders of the user's that were empty. Deleting our files in one must not take it away."""
+
+    def states(self, project: ProjectFiles) -> Mapping[str, FileState]:
+        return {path: file.state(project.read(path)) for path, file in self.files.items()}
+
+
+class AdoptionRecord(Struct, frozen=True):
+    format: int = FORMAT
+    runs: list[AdoptionRun] = []
+    """The oldest first."""
+
+
+def load_runs(project: ProjectFiles) -> list[AdoptionRun]:
+    """The recorded runs, without any last ones that the user has taken back by other means."""
+    data = project.read(ADOPTION_RECORD)
+    if data is None:
+        return []
+    at = project.at(ADOPTION_RECORD)
+    record = load_json(data, AdoptionRecord, at.file)
+    if record.format != FORMAT:
+        raise failure("newer-format", at, f"this file has format {record.format}", "Upgrade rulefold.")
+    runs = list(record.runs)
+    while runs and set(runs[-1].states(project).values()) <= {"original"}:
+        runs.pop()
+    return runs

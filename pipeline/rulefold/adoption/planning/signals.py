@@ -1,0 +1,169 @@
+"""The plan that needs no model. Text moves only on a clear signal, and only if nothing in it speaks against that."""
+
+import posixpath
+import re
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from rulefold.adoption.planning.essentials import PROHIBITION, why_doubtful, why_essential
+from rulefold.adoption.planning.instructions import RULE_FOLDERS, Instructions
+from rulefold.adoption.planning.items import Frame, PlanItem
+from rulefold.adoption.planning.plan import STAY, AdoptionPlan, Decision
+from rulefold.adoption.planning.subjects import Subject, is_for_every_task, recipe_of, subject_of
+from rulefold.adoption.planning.ties import held_back
+from rulefold.adoption.replay.tasks import TaskHistory
+from rulefold.base.globs import matches_any, subtree
+from rulefold.base.text import slug
+from rulefold.base.words import terms
+from rulefold.files.sources import is_markdown
+from rulefold.markdown.titles import heading_title
+from rulefold.model.topic import Triggers
+
+_NO_SIGNAL = "nothing shows that only some tasks need it"
+_MOST_TASKS = 0.5
+_NAME_CHARS = 40
+_PATH_IN_CODE = re.compile(r"`(?:\./)?([\w.@-]+(?:/[\w.@-]+)*)/?\**`")
+
+
+class _Signal(NamedTuple):
+    """A topic that some text seems to belong in."""
+
+    topic: str
+    triggers: Triggers
+    why: str
+
+
+def plan_by_signals(instructions: Instructions, history: TaskHistory) -> AdoptionPlan:
+    return _SignalReader(instructions, history).run()
+
+
+@dataclass
+class _SignalReader:
+    instructions: Instructions
+    history: TaskHistory
+    topics: dict[str, Triggers] = field(default_factory=dict)
+    section_signals: dict[tuple[str, Frame], _Signal | None] = field(default_factory=dict)
+    subject_triggers: dict[Subject, Triggers] = field(default_factory=dict)
+
+    def run(self) -> AdoptionPlan:
+        decisions = {item.number: self._decide(item) for item in self.instructions.items}
+        return AdoptionPlan(self.topics, decisions).keeping(held_back(self.instructions.items, decisions))
+
+    def _decide(self, item: PlanItem) -> Decision:
+        if item.fixed:
+            return Decision(STAY, item.fixed)
+        if item.document:
+            return self._decide_on_document(item)
+        if reason := why_essential(item):
+            return Decision(STAY, reason)
+        if any(is_for_every_task(heading.text) for heading in item.headings):
+            return Decision(STAY, "its heading says that every task needs it")
+
+        for heading in item.headings:
+            if signal := self._section_signal(item.file, heading):
+                is_opening = item is self._sections[item.file, heading][0] and item.headings[-1] == heading
+                if is_opening and item.kind == "paragraph":
+                    return Decision(STAY, "it opens its section, and may say when the rest applies")
+                doubt = why_doubtful(item)
+                return Decision(STAY, doubt) if doubt else self._move(signal)
+        return Decision(STAY, _NO_SIGNAL)
+
+    def _decide_on_document(self, item: PlanItem) -> Decision:
+        """A document in a source folder is about that folder, and so are its prohibitions."""
+        folder = posixpath.dirname(item.document)
+        if is_markdown(item.document) and self._is_source_folder(folder):
+            return self._move(self._folder_signal(folder, posixpath.basename(folder), f"it describes `{folder}`"))
+
+        heading = re.search(r"(?m)^# +(.+)", item.text)
+        title = heading_title(heading[1]) if heading else ""
+        subject = None if is_for_every_task(title) else subject_of(title)
+        essential = why_essential(item)
+        if essential and not (subject and subject.is_about_wording and essential == PROHIBITION):
+            return Decision(STAY, f"it holds {essential}")
+        signal = self._subject_signal(subject, title)
+        return self._move(signal) if signal else Decision(STAY, _NO_SIGNAL)
+
+    def _move(self, signal: _Signal) -> Decision:
+        if statistics.mean(self.history.touching(signal.triggers.paths)) > _MOST_TASKS:
+            return Decision(STAY, "most tasks touch the files that it is about")
+        name = signal.topic
+        while self.topics.setdefault(name, signal.triggers) != signal.triggers:
+            name += "-2"
+        return Decision(name, signal.why)
+
+    def _section_signal(self, file: str, heading: Frame) -> _Signal | None:
+        if (file, heading) not in self.section_signals:
+            signal = None
+            if not self._is_title_of_entry_file(file, heading):
+                title = heading_title(heading.text)
+                subject = subject_of(title) or recipe_of(title)
+                signal = self._subject_signal(subject, title) or self._named_folder_signal(file, heading)
+            self.section_signals[file, heading] = signal
+        return self.section_signals[file, heading]
+
+    def _is_title_of_entry_file(self, file: str, heading: Frame) -> bool:
+        """Such a title names the project, which may well be a tool for tests or releases."""
+        if heading.level > 1 or file.startswith(RULE_FOLDERS):
+            return False
+        document = self.instructions.files[file].document
+        section_lines = self._sections[file, heading][-1].lines.stop - heading.lines.start
+        return document.outer_headings()[0].start == heading.lines.start or 2 * section_lines > len(document.lines)
+
+    def _subject_signal(self, subject: Subject | None, title: str) -> _Signal | None:
+        if subject is None:
+            return None
+        if subject not in self.subject_triggers:
+            paths = self._globs_in_use(subject.triggers.paths)
+            self.subject_triggers[subject] = replace(subject.triggers, paths=paths)
+        triggers = self.subject_triggers[subject]
+        return None if triggers == Triggers() else _Signal(subject.name, triggers, f'its heading is "{title}"')
+
+    def _named_folder_signal(self, file: str, heading: Frame) -> _Signal | None:
+        """A path in the text proves little, unless the heading has that folder's name too."""
+        title = heading_title(heading.text)
+        heading_terms = set(terms(title))
+        text = "\n".join([heading.text, *(item.text for item in self._sections[file, heading])])
+        folders = set()
+        for path in set(_PATH_IN_CODE.findall(text)):
+            name_terms = terms(posixpath.basename(path), split_identifiers=True)
+            if not heading_terms.isdisjoint(name_terms) and self._is_source_folder(path):
+                folders.add(path)
+        if len(folders) != 1:
+            return None
+        [folder] = folders
+        return self._folder_signal(folder, title, f"its heading and its text name `{folder}`")
+
+    def _folder_signal(self, folder: str, title: str, why: str) -> _Signal:
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title)
+        name = slug(words, _NAME_CHARS).removesuffix("-rules")
+        return _Signal(name if name not in ("", STAY) else "folder", Triggers(paths=(subtree(folder),)), why)
+
+    def _globs_in_use(self, globs: Sequence[str]) -> tuple[str, ...]:
+        """Those that match a file which no earlier one does."""
+        in_use: list[str] = []
+        for glob in globs:
+            if matches_any([glob, *(f"!{earlier}" for earlier in in_use)], self.instructions.project.paths):
+                in_use.append(glob)
+        return tuple(in_use)
+
+    def _is_source_folder(self, folder: str) -> bool:
+        """Whether it is a visible folder that holds more code than documents."""
+        if not folder or folder.startswith("."):
+            return False
+        paths = self.instructions.project.paths
+        inside = [path for path in paths if path.startswith(f"{folder}/")]
+        documents = [path for path in inside if is_markdown(path)]
+        is_for_documents = folder.partition("/")[0].lower() in ("doc", "docs", "documentation")
+        return bool(inside) and 2 * len(documents) <= len(inside) and not is_for_documents
+
+    @cached_property
+    def _sections(self) -> dict[tuple[str, Frame], list[PlanItem]]:
+        """The items under each heading of each file."""
+        sections: dict[tuple[str, Frame], list[PlanItem]] = {}
+        for item in self.instructions.items:
+            for heading in item.headings:
+                sections.setdefault((item.file, heading), []).append(item)
+        return sections

@@ -1,0 +1,1 @@
+"""A project's topics: their files, and the lists by which agents find them."""
