@@ -44,6 +44,8 @@ class RuleFormat(PlainRecord):
     """The scope that the agent gives a file, from the file's fields and its whole text."""
     legacy_folder: str = ""
     """Where earlier versions of the agent looked. Only `import` reads it."""
+    passed_on_keys: tuple[str, ...] = ()
+    """Keys that only this agent knows, which go from a rule's frontmatter into its native file."""
     has_subfolders: bool = True
     """Whether the agent also reads rule files in subfolders of `folder`."""
     may_be_nested: bool = False

@@ -123,3 +123,4 @@ def test_a_rule_that_excludes_an_agent_reaches_no_other(project, written, kept):
     project.run("sync")
     pushed = [path for path, data in project.tree().items() if b"Only comment." in data and "skills/" not in path]
     assert pushed == [".github/instructions/project--review.instructions.md"]
+    assert f'excludeAgent: "{kept}"' in project.read(pushed[0])

@@ -1,6 +1,8 @@
 """Plan how each rule reaches each agent: inlined, as a native rule file, or through a pointer in an entry file."""
 
+import json
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from rulefold.agents.generated_mark import generated_mark
@@ -107,7 +109,7 @@ class RoutePlanner:
         for name, rule_format in self._native_formats(agents).items():
             path = self.project.real_for_writing(f"{rule_format.folder}/{entry.skill}--{entry.id}{rule_format.suffix}")
             page = self._page_in(path, entry, {name})
-            self.plan.files[path] = _native_file(rule_format, rule.delivery.paths, rule.ref, page)
+            self.plan.files[path] = _native_file(rule_format, rule.delivery.paths, rule.ref, page, rule.fields.values)
             readers = tuple(agent.name for agent in self._agents() if rule_format in rule_formats(agent))
             self.plan.placements.append(Placement(rule.ref, "native", path, readers))
             if not rule_format.needs_a_row_too:
@@ -210,6 +212,11 @@ class RoutePlanner:
         return set(rule.delivery.agents_with(*loads)).intersection(self.plan.choices.agents)
 
 
-def _native_file(rule_format: RuleFormat, globs: tuple[str, ...], source: str, text: str) -> bytes:
+def _native_file(
+    rule_format: RuleFormat, globs: tuple[str, ...], source: str, text: str, fields: Mapping[str, object] | None = None
+) -> bytes:
     header = rule_format.write_header([pattern for glob in globs for pattern in rooted(glob)])
+    for key in rule_format.passed_on_keys:
+        if fields and fields.get(key):
+            header += f"\n{key}: {json.dumps(fields[key], ensure_ascii=False)}"
     return f"---\n{header}\n---\n\n{generated_mark(source)}\n\n{text}".encode()

@@ -53,6 +53,7 @@ AGENT = Agent(
         globs_key="applyTo",
         write_header=_write_header,
         read_scope=_read_scope,
+        passed_on_keys=("excludeAgent",),
     ),
     also_reads_rules_of=("claude",),  # in VS Code
     private_file=_INSTRUCTIONS,

@@ -9,7 +9,7 @@ from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.base.formats import load_toml
 from rulefold.base.settings import FILE_NAME, Settings
 from rulefold.files.git import git, tree_at
-from rulefold.files.sources import is_markdown, read_file, read_tree
+from rulefold.files.sources import is_page, read_file, read_tree
 from rulefold.reports.audit.trees import SINGLE_FILE, Tree
 
 _LINK_AND_SUBMODULE_MODES = (b"120000", b"160000")
@@ -73,7 +73,7 @@ def _are_comparable(old: Path, new: Path) -> bool:
     """Whether these are two files, or two folders of which the old one holds Markdown."""
     if not new.exists() or old.is_dir() != new.is_dir():
         return False
-    return not old.is_dir() or any(is_markdown(file.name) for file in old.rglob("*"))
+    return not old.is_dir() or any(is_page(file.name) for file in old.rglob("*"))
 
 
 def _is_revision(name: str) -> bool:

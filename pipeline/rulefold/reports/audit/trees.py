@@ -8,7 +8,7 @@ from rulefold.base.diagnostics import Position, Report
 from rulefold.base.settings import Examples, Settings
 from rulefold.base.text import decode
 from rulefold.files.marked_blocks import find_block
-from rulefold.files.sources import is_markdown
+from rulefold.files.sources import is_page
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.frontmatter import split_frontmatter, with_usual_keys
 from rulefold.model.fields import Fields
@@ -65,7 +65,7 @@ def _parse(tree: Tree, untouched: Collection[str], examples: Examples, report: R
     frontmatters = {}
     statements = []
     for path, data in tree.files.items():
-        if path in untouched or not (path == SINGLE_FILE or is_markdown(path)):
+        if path in untouched or not (path == SINGLE_FILE or is_page(path)):
             continue
         with report.collecting():
             top = tree.at(path)
