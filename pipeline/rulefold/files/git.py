@@ -3,12 +3,14 @@
 import io
 import os
 import subprocess
+import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from rulefold.base import limits
 from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.files.sources import is_hidden, portable_name
+from rulefold.files.writer import write_files
 
 _REGULAR_FILE_MODES = ("100644", "100755")
 
@@ -58,6 +60,14 @@ def recent_commits(folder: Path, count: int) -> list[tuple[str, list[str]]]:
         subject, _, names = entry.partition(b"\0")
         commits.append((subject.decode(errors="replace"), _names(names.lstrip(b"\n"))))
     return commits
+
+
+def merged(base: bytes, one: bytes, other: bytes) -> bytes | None:
+    """A text with the changes that both sides made to `base`. None where they overlap, or where git is missing."""
+    sides = {"one": one, "base": base, "other": other}
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(Path(folder), sides)
+        return git_if_there(Path(folder), "merge-file", "--stdout", *sides)
 
 
 def _names(listing: bytes) -> list[str]:

@@ -1,5 +1,6 @@
 """`.rulefold/adopt.json`: what each run of `adopt` replaced, so that it can be undone."""
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from typing import Literal
 
@@ -7,7 +8,8 @@ from msgspec import Struct
 
 from rulefold.base.diagnostics import failure
 from rulefold.base.formats import load_json
-from rulefold.base.text import sha256
+from rulefold.base.text import canonical
+from rulefold.files.git import merged
 from rulefold.files.project_files import ProjectFiles
 from rulefold.model.layout import ADOPTION_RECORD
 
@@ -16,17 +18,29 @@ FileState = Literal["adopted", "original", "edited"]
 
 
 class ReplacedFile(Struct, frozen=True):
+    """A file's content around one run. It is stored as Base64, so that a search of the project finds no old text."""
+
     before: bytes | None
-    """Stored as Base64, so that a search of the project does not find the old text. None for a new file."""
-    after: str
-    """The hash of what was written."""
+    """None for a new file."""
+    after: bytes
 
     def state(self, content: bytes | None) -> FileState:
         if content is None:
             return "original" if self.before is None else "edited"
-        if sha256(content) == self.after:
+        if canonical(content) == canonical(self.after):
             return "adopted"
-        return "original" if self.before is not None and sha256(content) == sha256(self.before) else "edited"
+        return "original" if self.before is not None and canonical(content) == canonical(self.before) else "edited"
+
+    def original_with(self, edited: bytes | None) -> bytes | None:
+        """The file as it was, with the edits that were made since. None when they do not fit into it."""
+        if self.before is None or edited is None:
+            return None
+        content = merged(canonical(self.after), canonical(self.before), canonical(edited))
+        if content is None:
+            return None
+        if b"\r\n" in edited:
+            content = content.replace(b"\n", b"\r\n")
+        return BOM_UTF8 + content if edited.startswith(BOM_UTF8) else content
 
 
 class AdoptionRun(Struct, frozen=True, rename="camel"):

@@ -22,7 +22,6 @@ from rulefold.agents.topics.files import read_topics
 from rulefold.base.diagnostics import Diagnostic, Report, failure
 from rulefold.base.formats import dump_json
 from rulefold.base.settings import Settings
-from rulefold.base.text import sha256
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import read_file
 from rulefold.files.writer import Change, Target, write_files
@@ -158,7 +157,7 @@ def _changes(weighed: WeighedPlan, instructions: Instructions, runs: list[Adopti
     run = AdoptionRun(
         basis=instructions.basis,
         basis_after=after.basis,
-        files={path: ReplacedFile(before, sha256(weighed.files[path])) for path, before, _ in changes},
+        files={path: ReplacedFile(before, weighed.files[path]) for path, before, _ in changes},
         empty_folders=Target(project.root).empty_folders_above([*weighed.files, ADOPTION_RECORD]),
     )
     record = dump_json(AdoptionRecord(runs=[*runs, run]))

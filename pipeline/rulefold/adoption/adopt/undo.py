@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulefold.adoption.adopt.record import AdoptionRecord, load_runs
+from rulefold.adoption.adopt.record import AdoptionRecord, AdoptionRun, load_runs
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.formats import dump_json
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.writer import Change, Target
 from rulefold.model.layout import ADOPTION_RECORD, SYNC_RECORD
 
-_HOW_TO_GO_ON = "Set your edit aside and undo again, or revert the commit that holds the adoption."
+_HOW_TO_GO_ON = "Take the change back, undo, and then make it again in the original file."
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Undone:
 
 
 def undo_adoption(root: Path, dry_run: bool = False) -> Undone:
-    """Take back every run, the last first. A run with a file that was edited since stays, as do those before it."""
+    """Take back every run, the last first. One that cannot keep a later edit stays, as do those before it."""
     project = ProjectFiles.open(root)
     if dry_run:
         return _work_out(project)[0]
@@ -38,15 +38,11 @@ def _work_out(project: ProjectFiles) -> tuple[Undone, list[str]]:
     restored: dict[str, bytes | None] = {}
     empty_folders: list[str] = []
     while runs:
-        states = runs[-1].states(project.with_pending(restored))
-        edited = [path for path, state in states.items() if state == "edited"]
-        for path in edited:
-            report.error("edited-since", project.at(path), "this file was changed after it was adopted", _HOW_TO_GO_ON)
-        if edited:
+        contents = _before_run(runs[-1], project.with_pending(restored), report)
+        if contents is None:
             break
-        run = runs.pop()
-        restored.update({path: file.before for path, file in run.files.items() if states[path] == "adopted"})
-        empty_folders += run.empty_folders
+        restored.update(contents)
+        empty_folders += runs.pop().empty_folders
     if not restored:
         report.raise_errors()
     elif project.read(SYNC_RECORD) is not None:
@@ -59,3 +55,24 @@ def _work_out(project: ProjectFiles) -> tuple[Undone, list[str]]:
     contents[ADOPTION_RECORD] = dump_json(AdoptionRecord(runs=runs)) if runs else None
     changes = [Change(path, target.read(path), content) for path, content in contents.items()]
     return Undone([change for change in changes if change.before != change.after], report.diagnostics), empty_folders
+
+
+def _before_run(run: AdoptionRun, project: ProjectFiles, report: Report) -> dict[str, bytes | None] | None:
+    """What the files of one run go back to. None when that would lose an edit."""
+    contents: dict[str, bytes | None] = {}
+    kept_edits = Report()
+    for path, state in run.states(project).items():
+        if state == "adopted":
+            contents[path] = run.files[path].before
+        elif state == "edited":
+            contents[path] = run.files[path].original_with(project.read(path))
+            if contents[path] is None:
+                report.error(
+                    "edited-since", project.at(path), "undoing would lose a later change to this file", _HOW_TO_GO_ON
+                )
+            else:
+                kept_edits.note("edited-since", project.at(path), "a later change to this file is kept")
+    if report.failed:
+        return None
+    report.extend(kept_edits.diagnostics)
+    return contents

@@ -1,0 +1,7 @@
+import pytest
+from shop import open_shop
+
+
+@pytest.fixture
+def shop(project):
+    return open_shop(project)
