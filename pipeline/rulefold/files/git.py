@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from rulefold.base import limits
 from rulefold.base.diagnostics import Position, RulefoldError, failure
@@ -13,6 +14,15 @@ from rulefold.files.sources import is_hidden, portable_name
 from rulefold.files.writer import write_files
 
 _REGULAR_FILE_MODES = ("100644", "100755")
+# In git's output, each commit starts with a byte that no subject holds, and a NUL ends its header and each file.
+_COMMIT_FORMAT = "--format=%x01%H %s"
+_COMMIT_START = b"\x01"
+
+
+class Commit(NamedTuple):
+    id: str
+    subject: str
+    files: list[str]
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
@@ -41,24 +51,32 @@ def listed_files(folder: Path) -> list[str] | None:
     return sorted({name for name in _names(listing) if not name.endswith("/")})
 
 
-def ignored_paths(folder: Path, paths: Collection[str]) -> set[str]:
-    """Those of these paths that git ignores. They need not exist, but none may lie beyond a symlink."""
+def ignored_paths(folder: Path, paths: Collection[str], may_be_tracked: bool = True) -> set[str]:
+    """Those of these paths that git ignores. They need not exist, but none may lie beyond a symlink.
+
+    A tracked file is never ignored. Git searches its whole index for each path, unless told that none can be tracked.
+    """
+    options = ["-z", "--stdin"] if may_be_tracked else ["-z", "--stdin", "--no-index"]
     request = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
-    answer = git_if_there(folder, "check-ignore", "-z", "--stdin", stdin=request) if paths else None
+    answer = git_if_there(folder, "check-ignore", *options, stdin=request) if paths else None
     return {name.removeprefix("./") for name in _names(answer or b"")}
 
 
-def recent_commits(folder: Path, count: int) -> list[tuple[str, list[str]]]:
-    """The subject and the files of the last commits that changed something below a folder.
+def recent_commits(folder: Path, count: int, with_first: bool = True) -> list[Commit]:
+    """Those of the last commits that touch a file below a folder, without merges. Files are named from there.
 
-    Merges are left out, and so is the first commit, which in a shallow clone holds every file.
+    The first commit of a shallow clone holds every file, so `with_first` can leave it out.
     """
-    options = ["--min-parents=1", "--no-merges", "--no-renames", "--no-show-signature", "--relative", "--name-only"]
-    log = git_if_there(folder, "log", f"--max-count={count}", *options, "-z", "--format=%x01%s", "--", ".")
+    options = ["--no-merges", "--no-show-signature", "--relative", "--name-only", "-z", _COMMIT_FORMAT]
+    if not with_first:
+        options += ["--min-parents=1", "--", "."]
+    _before_the_first, *records = git(folder, "log", f"-{count}", *options).split(_COMMIT_START)
     commits = []
-    for entry in (log or b"").split(b"\1")[1:]:
-        subject, _, names = entry.partition(b"\0")
-        commits.append((subject.decode(errors="replace"), _names(names.lstrip(b"\n"))))
+    for record in records:
+        header, _, names = record.partition(b"\0")
+        commit_id, _, subject = header.decode(errors="replace").strip().partition(" ")
+        if files := _names(names.strip(b"\n")):
+            commits.append(Commit(commit_id, subject, files))
     return commits
 
 

@@ -67,6 +67,7 @@ class Responder:
         # Only now, since a step that is denied reads nothing, and `cat RULE && git commit` would read too late.
         if event.moment == "before":
             self._note_opened(paths)
+            self._note_loaded_natively(due)
         if not event.kind.accepts_context:
             return {}
         reminders = [message for message in map(_guard_message, guards) if self.memory.mark_reminded(message)]
@@ -102,6 +103,13 @@ class Responder:
             self.memory.mark_delivered(key, item["version"])
             if RuleRef.parse(key):
                 self.uses.append(Use(event="opened", subject=key, tokens=item["tokens"]))
+
+    def _note_loaded_natively(self, due: list[str]) -> None:
+        """A topic that is the agent's own rule file comes with this step's result, and need not be sent."""
+        for key in due:
+            item = self.table.item(key)
+            if self.event.agent in item.get("native", ()):
+                self.memory.mark_delivered(key, item["version"])
 
     def _fired_guards(self, paths: list[str]) -> list[GuardTrigger]:
         fired, timed_out = triggers.fired_guards(self.event, paths, self.table)

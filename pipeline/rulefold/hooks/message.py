@@ -24,7 +24,7 @@ def compose(table: AgentTable, lead: list[str], keys: list[str]) -> ComposedText
     lead_text = "\n".join(lead).encode()[: CONTEXT_BYTES // 2].decode(errors="ignore")
     message = ComposedText(text=lead_text, shown=[], unreadable=[], left_out=[])
     keys = sorted(keys, key=table.rank)
-    pointers = {key: f"\n- {key}: {table.pointer(key)}" for key in keys}
+    pointers = {key: f"\n- {_name(table, key)}" for key in keys}
 
     # Keep room for pointing to every item, but give at least half of it to whole ones.
     room = _room_in(message)
@@ -42,8 +42,8 @@ def _add_pages(message: ComposedText, table: AgentTable, keys: list[str], room: 
         except OSError:  # a denial must not be lost over a missing page
             message.unreadable.append(key)
             continue
-        advice = "" if RuleRef.parse(key) else _INDEX_ADVICE
-        section = f"\n\n[{key}: {table.pointer(key)}{advice}]\n{page}"
+        advice = "" if RuleRef.parse(key) or key in table.topics else _INDEX_ADVICE
+        section = f"\n\n[{_name(table, key)}{advice}]\n{page}"
         if _size(section) <= room:
             room -= _size(section)
             message.text += section
@@ -60,6 +60,11 @@ def _add_pointers(message: ComposedText, pointers: dict[str, str]) -> None:
             message.text += line
     if message.left_out:
         message.text += f"\n- and {len(message.left_out)} more, in their skill's index"
+
+
+def _name(table: AgentTable, key: str) -> str:
+    """An item, and how to get at it. A topic's key is its path."""
+    return key if key in table.topics else f"{key}: {table.pointer(key)}"
 
 
 def _room_in(message: ComposedText) -> int:

@@ -39,6 +39,7 @@ def _items_at(texts: list[str], table: AgentTable) -> list[str]:
     """The items whose installed page these texts name."""
     keys = []
     for text in texts:
+        keys += [topic for topic in table.topics if topic in text and table.reaches_agent(topic)]
         if ".md" not in text:  # spares compiling the pattern
             continue
         for skill, rule_id in re.findall(_PAGE, text):

@@ -10,7 +10,7 @@ from rulefold.model.ref import RuleRef
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rulefold.model.hook_table import HookTable, Item, PublishedRuleSet, RuleSet
+    from rulefold.model.hook_table import HookTable, Item, PublishedRuleSet, RuleSet, TopicTriggers
 
 _RANK_OF_AN_INDEX = 99
 
@@ -33,21 +33,21 @@ def read_table(root: str) -> HookTable:
 
 
 class AgentTable:
-    """The rules that are in force, and where this agent finds them. A `key` names an item: a rule or an index."""
+    """The rules in force, and where this agent finds them. A `key` names a rule, an index or a topic."""
 
     def __init__(self, root: str, agent: str, synced: HookTable, published: PublishedRuleSet | None = None) -> None:
         self.root = root
         self.agent = agent
         self.synced = synced
         self.published = published
-
-    @property
-    def rule_set(self) -> RuleSet:
+        self.topics = synced["topics"]["items"] if "topics" in synced else {}
+        self.rule_set = _with_topics(published or synced, synced.get("topics"))
         """A registry's rules, where there are any, take the place of the synced ones."""
-        return self.published or self.synced
 
     def reaches_agent(self, key: str) -> bool:
         """Whether there is such an item, and it is meant for this agent."""
+        if key in self.topics and not os.path.isfile(os.path.join(self.root, key)):
+            return False  # it was deleted since the last sync
         item = self.rule_set["items"].get(key)
         return item is not None and self.agent not in item.get("never", ())
 
@@ -84,14 +84,30 @@ class AgentTable:
 
     def text(self, key: str) -> str:
         page = self.item(key)["page"]
+        if key in self.topics:
+            return self._read(page)
         if self.published:
             return self.published["pages"][page]
-        path = os.path.realpath(os.path.join(self.root, self.home(key), page))
+        return self._read(os.path.join(self.home(key), page))
+
+    def _read(self, page: str) -> str:
+        path = os.path.realpath(os.path.join(self.root, page))
         if not path.startswith(os.path.join(os.path.realpath(self.root), "")):
             raise ValueError(f"{page} lies outside the project")
-        with open(path, encoding="utf-8") as file:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
             return file.read()
 
     def _is_installed(self, key: str) -> bool:
         synced = self.synced["items"].get(key)
         return synced is not None and synced["version"] == self.item(key)["version"] and bool(self.home(key))
+
+
+def _with_topics(rule_set: RuleSet, topics: TopicTriggers | None) -> RuleSet:
+    if topics is None:
+        return rule_set
+    joined = rule_set.copy()
+    joined["items"] = rule_set["items"] | topics["items"]
+    joined["paths"] = rule_set["paths"] + topics["paths"]
+    joined["intents"] = rule_set["intents"] + topics["intents"]
+    joined["commands"] = rule_set.get("commands", []) + topics["commands"]
+    return joined

@@ -26,6 +26,8 @@ class Item(TypedDict):
     """The agents that load it this way, as in the next two."""
     always: NotRequired[list[str]]
     lazy: NotRequired[list[str]]
+    native: NotRequired[list[str]]
+    """Of a topic: the agents that load its file by themselves when its paths come up."""
 
 
 class PathTrigger(TypedDict):
@@ -78,6 +80,15 @@ class RuleSet(TypedDict):
     """Absent when there are none. It is the same in both formats, and a hook that does not know it passes it over."""
 
 
+class TopicTriggers(TypedDict):
+    """A project's topics, in the terms of a rule set. Each item's key and page is its path in the project."""
+
+    items: dict[str, Item]
+    paths: list[PathTrigger]
+    intents: list[IntentTrigger]
+    commands: list[CommandTrigger]
+
+
 class PublishedRuleSet(RuleSet):
     """A rule set from a registry. It brings its pages along, since they may not be installed."""
 
@@ -106,3 +117,5 @@ class HookTable(RuleSet):
     log: bool
     command: str
     registry: RegistryAddress
+    topics: NotRequired[TopicTriggers]
+    """Absent when there are none, like `commands`."""

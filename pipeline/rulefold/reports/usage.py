@@ -1,21 +1,15 @@
 """Evidence of how often each rule is needed: from the usage log, or estimated from commits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from rulefold.base.globs import matches
 from rulefold.base.matching import intent_matches
-from rulefold.files.git import git
+from rulefold.files.git import recent_commits
 from rulefold.files.usage_log import RULE_EVENTS, read_log
 from rulefold.model.build import Build
 from rulefold.model.ref import RuleRef
-
-# In git's output, each commit starts with a byte that no subject holds, and a NUL ends its header and each file.
-_COMMIT_FORMAT = "--format=%x01%H %s"
-_COMMIT_START = "\x01"
 
 
 @dataclass
@@ -30,12 +24,6 @@ class Sample:
     """By rule and event."""
     tokens: Counter[str] = field(default_factory=Counter)
     is_estimate: bool = False
-
-
-class _SampledCommit(NamedTuple):
-    id: str
-    subject: str
-    files: list[str]
 
 
 def sample_from_log(root: Path) -> Sample:
@@ -63,21 +51,10 @@ def sample_from_commits(root: Path, build: Build, commits: int) -> Sample:
         rules_by_triggers.setdefault((rule.delivery.paths, rule.delivery.intent), []).append(ref)
 
     sample = Sample(is_estimate=True)
-    for commit in _recent_commits(root, commits):
+    for commit in recent_commits(root, commits):
         sample.size += 1
         for (globs, intent), refs in rules_by_triggers.items():
             if intent_matches(intent, commit.subject.lower()) or any(matches(globs, file) for file in commit.files):
                 for ref in refs:
                     sample.hits[ref].add(commit.id)
     return sample
-
-
-def _recent_commits(root: Path, count: int) -> Iterator[_SampledCommit]:
-    """Those of the last commits that touch a file below `root`. Their files are named from there."""
-    log = git(root, "log", f"-{count}", "--no-merges", "--relative", "--name-only", "-z", _COMMIT_FORMAT)
-    _before_the_first, *records = log.decode(errors="replace").split(_COMMIT_START)
-    for record in records:
-        header, *files = (part.strip("\n") for part in record.rstrip("\0").split("\0"))
-        commit_id, _, subject = header.partition(" ")
-        if files:
-            yield _SampledCommit(commit_id, subject, files)

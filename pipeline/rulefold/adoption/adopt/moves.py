@@ -31,18 +31,30 @@ class Move:
 
 
 def moves_of(plan: AdoptionPlan, instructions: Instructions) -> list[Move]:
+    """One for each document, and one for the text that the same agents read. None then reads what it did not before."""
     placer = _TopicPlacer(instructions)
     moves = []
     for name, triggers in plan.topics.items():
-        items = [item for item in instructions.items if plan.decisions[item.number].to == name]
-        text = [item for item in items if not item.document]
-        if text:
-            moves.append(placer.place(name, triggers, text))
-        for item in items:
-            if item.document:
-                stem = slug(posixpath.splitext(posixpath.basename(item.document))[0])
-                moves.append(placer.place(name if len(items) == 1 else f"{name}-{stem}", triggers, [item]))
+        parts: dict[str | frozenset[str], list[PlanItem]] = {}
+        for item in instructions.items:
+            if plan.decisions[item.number].to == name:
+                parts.setdefault(item.document or instructions.readers[item.file], []).append(item)
+
+        largest = max(parts.values(), key=_length)
+        for items in parts.values():
+            stem = slug(posixpath.splitext(posixpath.basename(items[0].document or items[0].file))[0])
+            moves.append(placer.place(name if items is largest else f"{name}-{stem}", triggers, items))
     return moves
+
+
+def _length(items: Sequence[PlanItem]) -> int:
+    return sum(len(item.text) for item in items)
+
+
+def _main_source(items: Sequence[PlanItem]) -> str:
+    """The file that most of the text comes from."""
+    by_file = [list(own) for _file, own in itertools.groupby(items, key=lambda item: item.file)]
+    return max(by_file, key=_length)[0].file
 
 
 @dataclass
@@ -53,23 +65,22 @@ class _TopicPlacer:
 
     def place(self, name: str, triggers: Triggers, items: list[PlanItem]) -> Move:
         document = items[0].document
-        sources = [document] if document else list(dict.fromkeys(item.file for item in items))
-        rule_format = self._native_format(sources) if triggers.paths else None
+        readers = self.instructions.readers[document or items[0].file]
+        rule_format = self._native_format(readers) if triggers.paths else None
         if rule_format:
             file = self._free_name(native_topic_folder(rule_format), name, rule_format.suffix)
         else:
             file = self._free_name(self._plain_folder(), name, ".md")
-        listed_in = self._list_for_document(items[0]) if document else self._lists_for_text(sources)
-        return Move(Topic(file, as_stored(triggers, rule_format), listed_in, document), items, rule_format)
+        listed_in = self._list_for_document(items[0]) if document else _main_source(items)
+        return Move(Topic(file, as_stored(triggers, rule_format), (listed_in,), document), items, rule_format)
 
-    def _native_format(self, sources: list[str]) -> RuleFormat | None:
+    def _native_format(self, readers: frozenset[str]) -> RuleFormat | None:
         """The rule files of the first agent that had this text. It then loads the topic by itself, with no copy."""
         for name in self.instructions.agents:
             rule_format = AGENTS[name].rule_format
-            if not rule_format or not rule_format.has_subfolders:
+            if name not in readers or not rule_format or not rule_format.has_subfolders:
                 continue
-            had_it = all(name in self.instructions.readers[source] for source in sources)
-            if had_it and self._is_shared(f"{native_topic_folder(rule_format)}/topic{rule_format.suffix}"):
+            if self._is_shared(f"{native_topic_folder(rule_format)}/topic{rule_format.suffix}"):
                 return rule_format
         return None
 
@@ -80,22 +91,11 @@ class _TopicPlacer:
         message = f"teammates would not get moved text, since git ignores {' and '.join(TOPIC_FOLDERS)}"
         raise failure("ignored-file", self.instructions.project.at(".gitignore"), message, "Let git track one of them.")
 
-    def _lists_for_text(self, sources: list[str]) -> tuple[str, ...]:
-        """The fewest of the files that the text comes from, such that each of their readers still sees a row."""
-        readers = self.instructions.readers
-        reached: set[str] = set()
-        chosen = []
-        for source in sorted(sources, key=lambda source: -len(readers[source])):
-            if not readers[source] <= reached:
-                chosen.append(source)
-                reached |= readers[source]
-        return tuple(chosen)
-
-    def _list_for_document(self, item: PlanItem) -> tuple[str, ...]:
+    def _list_for_document(self, item: PlanItem) -> str:
         """Some agents read the importing file and follow no import. Where possible, they do not pay for the row."""
         had_it = self.instructions.readers[item.document]
         if self.instructions.readers[item.file] <= had_it:
-            return (item.file,)
+            return item.file
         for name in sorted(had_it):
             rule_format = AGENTS[name].rule_format
             if rule_format and rule_format.is_always_on_without_globs:
@@ -103,8 +103,8 @@ class _TopicPlacer:
                 path = f"{rule_format.folder}/{_LIST_OF_DOCUMENTS}{rule_format.suffix}"
                 can_hold_it = path in self.instructions.files or self.instructions.project.read(path) is None
                 if had_it <= readers and can_hold_it and self._is_shared(path):
-                    return (path,)
-        return (item.file,)
+                    return path
+        return item.file
 
     def _is_shared(self, path: str) -> bool:
         """Whether a new file here would reach the team: git would track it, and no symlink leads elsewhere."""

@@ -1,7 +1,6 @@
 """Before anything is written: the proof that a plan deletes and rewords nothing."""
 
-from collections.abc import Iterable
-
+from rulefold.adoption.adopt.rewriting import only_names_its_file
 from rulefold.adoption.adopt.weighing import WeighedPlan
 from rulefold.adoption.planning.instructions import Instructions
 from rulefold.adoption.planning.items import PlanItem
@@ -23,7 +22,8 @@ def prove_nothing_lost(weighed: WeighedPlan, instructions: Instructions, setting
         import_lines = {mention.line for mention, _ in file.imports}
         by_place: dict[str, list[PlanItem]] = {}
         for item in instructions.items:
-            if item.file == path and import_lines.isdisjoint(item.lines):  # the others may lose an `@`
+            spans = [item.lines, *(frame.lines for frame in item.frames)]
+            if item.file == path and all(map(import_lines.isdisjoint, spans)):  # the others may lose an `@`
                 by_place.setdefault(places.get(item.number, path), []).append(item)
         for place, items in by_place.items():
             _check_in_order(file.document, items, decode(weighed.files[place], place), place, report)
@@ -34,9 +34,11 @@ def prove_nothing_lost(weighed: WeighedPlan, instructions: Instructions, setting
     report.raise_errors()
 
 
-def _check_in_order(source: Document, items: Iterable[PlanItem], text: str, place: str, report: Report) -> None:
+def _check_in_order(source: Document, items: list[PlanItem], text: str, place: str, report: Report) -> None:
     page = "\n".join(parse_document(text, place, source.at).lines)
-    blocks = [Block("paragraph", item.lines.start, item.lines.stop, item.text, item.group) for item in items]
+    frames = [frame for item in items for frame in item.frames if not only_names_its_file(frame, source)]
+    spans = sorted({*(item.lines for item in items), *(frame.lines for frame in frames)}, key=lambda lines: lines.start)
+    blocks = [Block("paragraph", lines.start, lines.stop, text="", root=lines.start) for lines in spans]
     check_page(source, blocks, page, place, report)
 
 

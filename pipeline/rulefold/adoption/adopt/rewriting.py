@@ -58,7 +58,7 @@ def topic_file(move: Move, instructions: Instructions) -> str:
 def _moved_text(document: Document, items: list[PlanItem], destination: str) -> str:
     """Some items of one file with their frames, and with links that still lead to the same places."""
     lines = document.relinked(lambda link: _address_from(destination, link, document.path))
-    frames = {frame for item in items for frame in item.frames if not _only_names_its_file(frame, document)}
+    frames = {frame for item in items for frame in item.frames if not only_names_its_file(frame, document)}
     groups = {item.lines: item.group for item in items}
     groups.update({frame.lines: frame.lines.start for frame in frames})
 
@@ -73,7 +73,7 @@ def _moved_text(document: Document, items: list[PlanItem], destination: str) -> 
     return "\n".join(text)
 
 
-def _only_names_its_file(frame: Frame, document: Document) -> bool:
+def only_names_its_file(frame: Frame, document: Document) -> bool:
     """True of a title such as `# AGENTS.md`, which would mislead in another file."""
     return _is_title(frame, document) and frame.text.lower().endswith(".md")
 

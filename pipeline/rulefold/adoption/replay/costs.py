@@ -2,7 +2,6 @@
 
 import functools
 import posixpath
-import re
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,17 +9,17 @@ from typing import NamedTuple
 
 from rulefold.adoption.replay.tasks import TaskHistory
 from rulefold.agents.loading import LoadedFile, loads, sent_text
+from rulefold.agents.nested import nested_files_to_open
 from rulefold.agents.topics.files import read_topics, topics_in_reach
 from rulefold.base.diagnostics import Report
 from rulefold.base.globs import subtree
 from rulefold.base.tokens import tokens_in
 from rulefold.files.project_files import ProjectFiles
-from rulefold.model.agent import SHARED_ENTRY_FILE, Agent
+from rulefold.model.agent import Agent
 from rulefold.model.topic import Topic
 
 READ_TOKENS = 40
 """What it is taken to cost when the agent opens a file by itself, besides the file's text."""
-_NAMES_NESTED_FILES = re.compile(rf"[`/]{re.escape(SHARED_ENTRY_FILE)}")
 
 
 class StartFile(NamedTuple):
@@ -99,16 +98,3 @@ class Meter:
 
     def _reading(self, path: str, project: ProjectFiles) -> int:
         return READ_TOKENS + self.tokens((project.read(path) or b"").decode(errors="replace"))
-
-
-def nested_files_to_open(loaded: Sequence[LoadedFile], project: ProjectFiles) -> list[str]:
-    """The nested AGENTS.md files that an agent does not load by itself, but that its instructions tell it to read."""
-    if not any(_NAMES_NESTED_FILES.search(load.text) for load in loaded if load.scope.when == "start"):
-        return []
-    return unloaded_nested_files(loaded, project)
-
-
-def unloaded_nested_files(loaded: Sequence[LoadedFile], project: ProjectFiles) -> list[str]:
-    real_paths = {project.real(load.file) for load in loaded}
-    nested = [path for path in project.nested if posixpath.basename(path) == SHARED_ENTRY_FILE]
-    return [path for path in nested if project.real(path) not in real_paths]

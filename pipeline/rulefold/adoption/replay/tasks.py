@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from rulefold.base.commands import command_matches
+from rulefold.base.diagnostics import RulefoldError
 from rulefold.base.globs import matches_any
 from rulefold.base.matching import intent_matches
 from rulefold.files.git import recent_commits
@@ -36,9 +37,12 @@ class TaskHistory:
     @classmethod
     def of(cls, project: ProjectFiles) -> "TaskHistory":
         """The last commits. A project without any gets tasks of one file each, spread over all its files."""
-        commits = recent_commits(project.root, TASK_COUNT)
+        try:
+            commits = recent_commits(project.root, TASK_COUNT, with_first=False)
+        except (RulefoldError, FileNotFoundError):  # there is no repository, or no git
+            commits = []
         if commits:
-            return cls([ReplayedTask(subject.lower(), paths) for subject, paths in commits], "commits")
+            return cls([ReplayedTask(commit.subject.lower(), commit.files) for commit in commits], "commits")
         step = len(project.paths) // TASK_COUNT + 1
         return cls([ReplayedTask("", [path]) for path in project.paths[::step]] or [ReplayedTask("", [])], "files")
 

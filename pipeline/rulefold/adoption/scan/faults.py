@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from rulefold.adoption.replay.costs import nested_files_to_open, unloaded_nested_files
 from rulefold.adoption.scan.repeats import flag_repeated_text
 from rulefold.adoption.stale.run import flag_stale_references
 from rulefold.agents.explain.files import flag_mistakes
 from rulefold.agents.loading import LoadedFile, loads
+from rulefold.agents.nested import nested_files_to_open, unloaded_nested_files
 from rulefold.agents.topics.files import read_topics
 from rulefold.agents.topics.lists import files_with_lists, with_list
 from rulefold.base.diagnostics import Report

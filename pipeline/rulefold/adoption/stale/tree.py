@@ -9,7 +9,7 @@ from itertools import islice
 
 from rulefold.base import globs
 from rulefold.base.matching import path_matches
-from rulefold.files.git import git_if_there
+from rulefold.files.git import ignored_paths
 from rulefold.files.project_files import ProjectFiles
 
 # TypeScript's imports name the compiled file.
@@ -107,11 +107,7 @@ class FileTree:
 
     def ignored(self, places: Collection[str]) -> set[str]:
         """Those of these paths that git would ignore, as a file or as a folder."""
-        request = b"".join(os.fsencode(f"./{place}\0./{place}/x\0") for place in places)
-        # With the index, git searches all of it for each path. These paths are missing, so it has nothing to add.
-        arguments = ("check-ignore", "--no-index", "-z", "--stdin")
-        listing = git_if_there(self.project.root, *arguments, stdin=request) if places else None
-        answer = {name.removeprefix("./") for name in os.fsdecode(listing or b"").split("\0")}
+        answer = ignored_paths(self.project.root, [*places, *(f"{place}/x" for place in places)], may_be_tracked=False)
         return {place for place in places if place in answer or f"{place}/x" in answer}
 
     def _same_tail(self, path: str) -> list[str]:

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from rulefold.agents.explain.explanation import Arrival, Explanation
 from rulefold.agents.loading import LoadedFile, chain_sizes, loads, nested_entry_files
+from rulefold.agents.nested import nested_files_to_open
+from rulefold.agents.topics.files import read_topics, topics_in_reach
+from rulefold.agents.topics.lists import when_it_applies
 from rulefold.base.diagnostics import Report
 from rulefold.base.globs import matches
 from rulefold.base.settings import Tokenizer
@@ -16,6 +19,7 @@ from rulefold.files.marked_blocks import find_block
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import read_file
 from rulefold.model.agent import SHARED_ENTRY_FILE, Agent
+from rulefold.model.topic import Triggers
 
 
 class _Uncounted(NamedTuple):
@@ -27,14 +31,19 @@ class _Uncounted(NamedTuple):
 
 def explain_files(project: ProjectFiles, agent: Agent, path: str | None, tokenizer: Tokenizer) -> list[Explanation]:
     """What the agent loads at start and, given a path, for that path."""
-    found = [*_user_files(agent), *_project_files(project, agent, path)]
+    loaded = loads(agent, project)
+    found = [*_user_files(agent), *_project_files(loaded, path)]
     if path:
-        found += _unread_entry_files(project, agent, path)
-    counts = count_tokens([one.text for one in found], tokenizer)
-    return [
-        Explanation(agent.name, one.file, one.when, one.file, tokens, one.why, counted=one.when != "never")
-        for one, tokens in zip(found, counts, strict=True)
-    ]
+        found += _nested_entry_files(project, agent, loaded, path)
+    has_already = {one.file for one in found}
+    found += [one for one in _topics(project, loaded, path) if one.file not in has_already]
+
+    explanations = []
+    for one, tokens in zip(found, count_tokens([one.text for one in found], tokenizer), strict=True):
+        is_counted = one.when in ("start", "path", "pointer")
+        reads = 1 if one.when == "pointer" else 0
+        explanations.append(Explanation(agent.name, one.file, one.when, one.file, tokens, one.why, is_counted, reads))
+    return explanations
 
 
 def flag_mistakes(project: ProjectFiles, agent: Agent, report: Report) -> None:
@@ -71,36 +80,52 @@ def _user_files(agent: Agent) -> Iterator[_Uncounted]:
             yield _Uncounted(f"~/{name}", "start", read_file(file).decode(errors="replace"), "your own file")
 
 
-def _project_files(project: ProjectFiles, agent: Agent, path: str | None) -> Iterator[_Uncounted]:
-    for load in loads(agent, project):
+def _project_files(loaded: list[LoadedFile], path: str | None) -> Iterator[_Uncounted]:
+    for load in loaded:
         if load.scope.when == "start":
-            yield _Uncounted(load.file, "start", load.text, _why_at_start(load))
-        elif path and load.scope.when == "path" and _matches(load, path):
+            yield _Uncounted(load.file, "start", load.text, load.why_at_start)
+        elif path and load.scope.when == "path" and _matches(load.scope.globs, path):
             yield _Uncounted(load.file, "path", load.text, f"matches {', '.join(load.scope.globs)}")
 
 
-def _unread_entry_files(project: ProjectFiles, agent: Agent, path: str) -> Iterator[_Uncounted]:
-    """Entry files above a path, for an agent that reads only those on the way down to its working folder."""
-    if not agent.entry_bytes:
-        return
-    for file in nested_entry_files(agent, project):
-        if path.startswith(f"{posixpath.dirname(file)}/"):
+def _nested_entry_files(
+    project: ProjectFiles, agent: Agent, loaded: list[LoadedFile], path: str
+) -> Iterator[_Uncounted]:
+    """Entry files above a path that the agent does not load by itself."""
+    to_open = nested_files_to_open(loaded, project)
+    never_below_its_folder = nested_entry_files(agent, project) if agent.entry_bytes else []
+    for file in dict.fromkeys([*to_open, *never_below_its_folder]):
+        if not path.startswith(f"{posixpath.dirname(file)}/"):
+            continue
+        if file in to_open:
+            yield _Uncounted(file, "pointer", _text_of(file, project), "the instructions at start speak of such files")
+        else:
             why = f"{agent.title} reads this only when it is started in or below its folder"
             yield _Uncounted(file, "never", "", why)
 
 
-def _why_at_start(load: LoadedFile) -> str:
-    if load.is_listing:
-        return "the skill's listing"
-    return f"imported by {load.via}" if load.via else "always on"
+def _topics(project: ProjectFiles, loaded: list[LoadedFile], path: str | None) -> Iterator[_Uncounted]:
+    """The topics that the agent is told of. Given a path, those that are only for other paths are left out."""
+    for topic in topics_in_reach(read_topics(project, Report()), loaded, project):
+        triggers = topic.triggers
+        when: Arrival = "command" if triggers.commands else "request"
+        if path and _matches(triggers.paths, path):
+            when = "pointer"
+        elif path and triggers == Triggers(paths=triggers.paths):
+            continue
+        yield _Uncounted(topic.page, when, _text_of(topic.page, project), when_it_applies(triggers))
+
+
+def _text_of(path: str, project: ProjectFiles) -> str:
+    return (project.read(path) or b"").decode(errors="replace")
 
 
 def _is_whole_at_start(load: LoadedFile) -> bool:
     return load.scope.when == "start" and not load.is_listing
 
 
-def _matches(load: LoadedFile, path: str) -> bool:
+def _matches(globs: tuple[str, ...], path: str) -> bool:
     try:
-        return matches(load.scope.globs, path)
+        return matches(globs, path)
     except ValueError:  # a hand-written pattern that no dialect can use
         return False

@@ -4,6 +4,7 @@ import json
 
 from rulefold.agents.sync.plan import Plan
 from rulefold.agents.sync.record import load_record
+from rulefold.agents.topics.hook_triggers import topic_triggers
 from rulefold.base.globs import compiled
 from rulefold.base.impact import Impact
 from rulefold.base.settings import Settings
@@ -38,7 +39,7 @@ def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: S
         homes.setdefault(agent, {})[skill] = folder
     registry = settings.registry
     table: HookTable = {
-        **rule_set_of(build),
+        **rule_set_of(build),  # type: ignore[typeddict-item]  # mypy fears that it holds another kind of `topics`
         "homes": homes,
         "denyAt": _deny_rank(settings),
         "receipt": settings.hooks.receipt if settings.hooks.stop_gate else "",
@@ -46,6 +47,8 @@ def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: S
         "command": plan.choices.command,
         "registry": RegistryAddress(url=registry.url, workspace=registry.workspace, seconds=registry.timeout),
     }
+    if plan.topics:
+        table["topics"] = topic_triggers(plan.topics, project)
     plan.files[hook_formats.FILE] = _as_stored(table, project)
 
 

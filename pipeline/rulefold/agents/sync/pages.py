@@ -12,7 +12,7 @@ from rulefold.compiler.render.parts import whole_page
 from rulefold.compiler.render.rule_page import authors_text, rule_page
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.embedding import embedded, whole
-from rulefold.markdown.mentions import defused
+from rulefold.markdown.mentions import defused, defused_line
 from rulefold.markdown.templates import render
 from rulefold.model.build import Build
 from rulefold.model.catalog import Entry
@@ -100,12 +100,7 @@ def _relinked(document: Document, page: str, build: Build, destination: str) -> 
 
 def _cell(text: str) -> str:
     """Prose for one table cell or list item."""
-    text = one_line(text)
-    if "@" in text:
-        lead = "x "  # so that the text is read as a paragraph, whatever it starts with
-        [line] = defused(parse_document(lead + text, "", Position("")), [lead + text])
-        text = line.removeprefix(lead)
-    return text.replace("|", "\\|")
+    return defused_line(one_line(text)).replace("|", "\\|")
 
 
 def _either(patterns: Sequence[str]) -> str:

@@ -54,7 +54,7 @@ def parse_skills(folders: Sequence[SkillFolder], examples: Examples, report: Rep
                 report.error("duplicate-id", folder.at(""), f"two folders give the skill name `{skill.name}`")
             else:
                 skills[skill.name] = skill
-    if not skills and not report.failed:
+    if folders and not skills and not report.failed:
         hint = "Put rule files under rules/, or name the one handbook HANDBOOK.md."
         report.error("no-sources", folders[0].at(""), "no skill was found", hint)
     return tuple(skills[name] for name in sorted(skills))
