@@ -1,6 +1,6 @@
 """Speed, as ratios between things that are measured side by side in one run.
 
-usage: bench.py [PART...]     parts: peer, unchanged, watch, scale, hook, registry
+usage: bench.py [PART...]     parts: peer, unchanged, watch, scale, hook, registry, scan
 Each figure is the median of several runs that take turns. The exit status is 1 when a ratio misses its target.
 """
 
@@ -22,6 +22,7 @@ from synthetic import write_handbook
 
 RULEFOLD = str(Path(sys.executable).with_name("rulefold"))
 PEER = Path(__file__).parent / "peer/node_modules"
+CORPUS = Path(__file__).parents[2] / "shared/corpus"
 BARE = [sys.executable, "-c", "pass"]
 AGENTS = "claude,codex,cursor,copilot"
 
@@ -187,6 +188,15 @@ def registry(root: Path) -> Iterator[Result]:
     )
 
 
+def scan(root: Path) -> Iterator[Result]:
+    """The one target in seconds, since it is about a person's patience. The ratio shows how fast the machine is."""
+    for bundle in sorted(CORPUS.glob("projects/*.bundle")):
+        clone = root / bundle.stem
+        subprocess.run(["git", "clone", "--quiet", str(bundle), str(clone)], check=True)
+        own, bare = side_by_side(7, partial(run, root, [RULEFOLD, "scan", str(clone)]), partial(run, root, BARE))
+        yield Result(f"scan in seconds, {bundle.stem}", f"{own.wall / bare.wall:.0f} times bare Python", own.wall, 2)
+
+
 def _milliseconds(own: float, other: float) -> str:
     return f"{own * 1000:.0f} / {other * 1000:.0f} ms"
 
@@ -198,7 +208,7 @@ def show(result: Result) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peer, unchanged, watch, scale, hook, registry)}
+    parts = {part.__name__: part for part in (peer, unchanged, watch, scale, hook, registry, scan)}
     results = []
     with tempfile.TemporaryDirectory() as root:
         for name in sys.argv[1:] or parts:

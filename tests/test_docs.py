@@ -12,6 +12,7 @@ import pytest
 import yaml
 from generate_docs import commands, generated
 from helpers import REPOSITORY, commit
+from shop import open_shop
 
 from rulefold.cli import cli
 from rulefold.reports.schemas import schema
@@ -55,11 +56,11 @@ def test_links_lead_somewhere_and_settings_are_valid(page):
         jsonschema.validate(tomllib.loads(settings), schema("settings"))
 
 
-def test_the_readmes_commands_for_your_own_handbook(project):
-    project.write("CLAUDE.md", "# Shop\n\n## Errors\n\nKeep the cause.\n\n## Tests\n\nAdd one.\n")
+def test_the_readmes_commands_for_your_own_project(project):
+    open_shop(project)
     [commands] = [block for block in blocks(PAGES[0], "sh") if block.startswith("rulefold")]
     shell(commands)
-    assert "Keep the cause." in project.read(".claude/skills/project/contracts/errors.md")
+    assert "RELEASE-1" in project.read(".agents/topics/releases.md")
 
 
 def test_the_readmes_figures_are_the_reports():

@@ -83,7 +83,8 @@ def test_in_doubt_text_stays(fate, text):
     ("heading", "topic"),
     [
         ("## 7. 🚀 Release process", ".agents/topics/releases.md"),
-        ("## Commits and pull requests", ".agents/topics/git.md"),
+        ("## Versioning and publishing", ".agents/topics/releases.md"),
+        ("## Commits", None),  # every task would read it, and nothing else makes up for that
         ("## Testing", ".claude/rules/topics/testing.md"),
         ("## Adding a New Payment Provider", ".agents/topics/adding-payment-provider.md"),
         ("## Adding a new feature", None),
