@@ -13,7 +13,7 @@ from rulefold.adoption.adopt.rewriting import rewritten_files
 from rulefold.adoption.adopt.weighing import WeighedPlan
 from rulefold.adoption.planning.checks import checked_plan
 from rulefold.adoption.planning.instructions import read_instructions
-from rulefold.adoption.planning.plan import STAY, AdoptionPlan, Decision
+from rulefold.adoption.planning.plan import STAY, AdoptionPlan, ItemDecision
 from rulefold.adoption.planning.plan_file import dump_plan, load_plan
 from rulefold.base.diagnostics import Report
 from rulefold.base.settings import Settings
@@ -52,7 +52,7 @@ def test_any_plan_keeps_every_line_and_every_item_whole(blocks, newline, random)
         project = ProjectFiles(Path(folder))
         instructions = read_instructions(project, ["claude"], Report())
         decisions = {
-            item.number: Decision(STAY if item.fixed else random.choice([STAY, *TOPICS]), "by chance")
+            item.number: ItemDecision(STAY if item.fixed else random.choice([STAY, *TOPICS]), "by chance")
             for item in instructions.items
         }
         plan = AdoptionPlan(TOPICS, decisions).keeping({})

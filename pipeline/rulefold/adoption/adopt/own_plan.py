@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rulefold.adoption.adopt.record import AdoptionRun
 from rulefold.adoption.adopt.weighing import WeighedPlan, weigh
 from rulefold.adoption.planning.instructions import Instructions
-from rulefold.adoption.planning.plan import STAY, AdoptionPlan, Decision
+from rulefold.adoption.planning.plan import STAY, AdoptionPlan, ItemDecision
 from rulefold.adoption.planning.signals import plan_by_signals
 from rulefold.adoption.replay.costs import Meter
 
@@ -23,7 +23,7 @@ def own_plan(instructions: Instructions, meter: Meter, runs: Sequence[AdoptionRu
 
 
 def adopted_already(instructions: Instructions, meter: Meter) -> WeighedPlan:
-    stays = Decision(STAY, "it stayed when the project was adopted")
+    stays = ItemDecision(STAY, "it stayed when the project was adopted")
     return weigh(AdoptionPlan({}, {item.number: stays for item in instructions.items}), instructions, meter)
 
 

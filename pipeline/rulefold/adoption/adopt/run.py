@@ -27,7 +27,7 @@ from rulefold.files.sources import read_file
 from rulefold.files.writer import Change, Target, write_files
 from rulefold.model.layout import ADOPTION_RECORD
 
-Approver = Callable[[str, Sequence[PlanItem]], bool]
+MoveApprover = Callable[[str, Sequence[PlanItem]], bool]
 """Says whether these prohibitions or everyday commands may move to the named topic."""
 
 
@@ -39,7 +39,7 @@ class AdoptRequest:
     plan_file: Path | None = None
     agent_command: AgentCommand | None = None
     save_to: Path | None = None
-    approve: Approver | None = None
+    approve: MoveApprover | None = None
     """None when there is nobody to ask."""
     dry_run: bool = False
 

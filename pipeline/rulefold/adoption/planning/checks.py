@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rulefold.adoption.planning.essentials import why_essential
 from rulefold.adoption.planning.instructions import Instructions
 from rulefold.adoption.planning.items import PlanItem
-from rulefold.adoption.planning.plan import STAY, AdoptionPlan, Decision
+from rulefold.adoption.planning.plan import STAY, AdoptionPlan, ItemDecision
 from rulefold.adoption.planning.plan_file import PlanFile, excerpt
 from rulefold.base import globs
 from rulefold.base.commands import check_command
@@ -53,9 +53,9 @@ def needing_approval(plan: AdoptionPlan, instructions: Instructions) -> list[Pla
     return [item for item in instructions.items if plan.decisions[item.number].to != STAY and why_essential(item)]
 
 
-def _decisions(file: PlanFile, instructions: Instructions, report: Report) -> dict[int, Decision]:
+def _decisions(file: PlanFile, instructions: Instructions, report: Report) -> dict[int, ItemDecision]:
     """Every item must be placed exactly once."""
-    decisions: dict[int, Decision] = {}
+    decisions: dict[int, ItemDecision] = {}
     count = len(instructions.items)
     for key, written in file.written.items.items():
         at = file.at(rf"[\"']?{re.escape(key)}[\"']? *=")
@@ -65,7 +65,7 @@ def _decisions(file: PlanFile, instructions: Instructions, report: Report) -> di
             continue
         if twice := [number for number in numbers if number in decisions]:
             report.error("bad-plan", at, f"these items are placed twice: {_listed(twice)}")
-        decision = Decision(STAY if written.to.lower() == STAY else written.to, one_line(written.why))
+        decision = ItemDecision(STAY if written.to.lower() == STAY else written.to, one_line(written.why))
         decisions.update(dict.fromkeys(numbers, decision._replace(why=decision.why or "the plan says so")))
         if decision.to == STAY:
             continue

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rulefold.adoption.planning.essentials import PROHIBITION, why_doubtful, why_essential
 from rulefold.adoption.planning.instructions import RULE_FOLDERS, Instructions
 from rulefold.adoption.planning.items import Frame, PlanItem
-from rulefold.adoption.planning.plan import STAY, AdoptionPlan, Decision
+from rulefold.adoption.planning.plan import STAY, AdoptionPlan, ItemDecision
 from rulefold.adoption.planning.subjects import Subject, is_for_every_task, recipe_of, subject_of
 from rulefold.adoption.planning.ties import held_back
 from rulefold.adoption.replay.tasks import TaskHistory
@@ -52,26 +52,26 @@ class _SignalReader:
         decisions = {item.number: self._decide(item) for item in self.instructions.items}
         return AdoptionPlan(self.topics, decisions).keeping(held_back(self.instructions.items, decisions))
 
-    def _decide(self, item: PlanItem) -> Decision:
+    def _decide(self, item: PlanItem) -> ItemDecision:
         if item.fixed:
-            return Decision(STAY, item.fixed)
+            return ItemDecision(STAY, item.fixed)
         if item.document:
             return self._decide_on_document(item)
         if reason := why_essential(item):
-            return Decision(STAY, reason)
+            return ItemDecision(STAY, reason)
         if any(is_for_every_task(heading.text) for heading in item.headings):
-            return Decision(STAY, "its heading says that every task needs it")
+            return ItemDecision(STAY, "its heading says that every task needs it")
 
         for heading in item.headings:
             if signal := self._section_signal(item.file, heading):
                 is_opening = item is self._sections[item.file, heading][0] and item.headings[-1] == heading
                 if is_opening and item.kind == "paragraph":
-                    return Decision(STAY, "it opens its section, and may say when the rest applies")
+                    return ItemDecision(STAY, "it opens its section, and may say when the rest applies")
                 doubt = why_doubtful(item)
-                return Decision(STAY, doubt) if doubt else self._move(signal)
-        return Decision(STAY, _NO_SIGNAL)
+                return ItemDecision(STAY, doubt) if doubt else self._move(signal)
+        return ItemDecision(STAY, _NO_SIGNAL)
 
-    def _decide_on_document(self, item: PlanItem) -> Decision:
+    def _decide_on_document(self, item: PlanItem) -> ItemDecision:
         """A document in a source folder is about that folder, and so are its prohibitions."""
         folder = posixpath.dirname(item.document)
         if is_markdown(item.document) and self._is_source_folder(folder):
@@ -82,17 +82,17 @@ class _SignalReader:
         subject = None if is_for_every_task(title) else subject_of(title)
         essential = why_essential(item)
         if essential and not (subject and subject.is_about_wording and essential == PROHIBITION):
-            return Decision(STAY, f"it holds {essential}")
+            return ItemDecision(STAY, f"it holds {essential}")
         signal = self._subject_signal(subject, title)
-        return self._move(signal) if signal else Decision(STAY, _NO_SIGNAL)
+        return self._move(signal) if signal else ItemDecision(STAY, _NO_SIGNAL)
 
-    def _move(self, signal: _Signal) -> Decision:
+    def _move(self, signal: _Signal) -> ItemDecision:
         if statistics.mean(self.history.touching(signal.triggers.paths)) > _MOST_TASKS:
-            return Decision(STAY, "most tasks touch the files that it is about")
+            return ItemDecision(STAY, "most tasks touch the files that it is about")
         name = signal.topic
         while self.topics.setdefault(name, signal.triggers) != signal.triggers:
             name += "-2"
-        return Decision(name, signal.why)
+        return ItemDecision(name, signal.why)
 
     def _section_signal(self, file: str, heading: Frame) -> _Signal | None:
         if (file, heading) not in self.section_signals:

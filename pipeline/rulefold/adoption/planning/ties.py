@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 
 from rulefold.adoption.planning.essentials import PROHIBITION
 from rulefold.adoption.planning.items import PlanItem
-from rulefold.adoption.planning.plan import STAY, Decision
+from rulefold.adoption.planning.plan import STAY, ItemDecision
 
 _REFERS_BACK = re.compile(
     r"(?i)[-*+\s_(]*(?:this|these|that|those|it|they|both|then|otherwise|instead|however|but|except\w*|unless"
@@ -14,7 +14,7 @@ _REFERS_BACK = re.compile(
 )
 
 
-def held_back(items: Sequence[PlanItem], decisions: Mapping[int, Decision]) -> dict[int, str]:
+def held_back(items: Sequence[PlanItem], decisions: Mapping[int, ItemDecision]) -> dict[int, str]:
     """For each item that would move away from what it belongs with, the reason to keep it."""
     reasons = {}
     for tied, reason in _ties(items, decisions):
@@ -23,7 +23,7 @@ def held_back(items: Sequence[PlanItem], decisions: Mapping[int, Decision]) -> d
     return reasons
 
 
-def _ties(items: Sequence[PlanItem], decisions: Mapping[int, Decision]) -> Iterator[tuple[list[PlanItem], str]]:
+def _ties(items: Sequence[PlanItem], decisions: Mapping[int, ItemDecision]) -> Iterator[tuple[list[PlanItem], str]]:
     text_items = [item for item in items if not item.document]
     for (_file, _start, kind), group in groupby(text_items, key=lambda item: (item.file, item.group, item.kind)):
         if kind == "step":

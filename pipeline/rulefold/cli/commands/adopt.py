@@ -16,7 +16,7 @@ from rulefold.cli.paths import PATH, project_argument, standing_in, workplace
 from rulefold.cli.savings import costs_by_agent, fine_as_it_is, savings_table
 
 if TYPE_CHECKING:
-    from rulefold.adoption.adopt.run import Adoption, Approver
+    from rulefold.adoption.adopt.run import Adoption, MoveApprover
     from rulefold.adoption.planning.items import PlanItem
     from rulefold.files.writer import Change
 
@@ -93,7 +93,7 @@ def _seen_from(root: Path, file: Path | None) -> Path | None:
     return file.absolute() if file and root != Path() else file
 
 
-def _approver(approves_all: bool, can_ask: bool) -> "Approver | None":
+def _approver(approves_all: bool, can_ask: bool) -> "MoveApprover | None":
     if approves_all:
         return lambda _topic, _items: True
     return _ask if can_ask and sys.stdin.isatty() and sys.stdout.isatty() else None

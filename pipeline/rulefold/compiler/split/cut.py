@@ -9,10 +9,10 @@ from itertools import pairwise
 from rulefold.compiler.split.generated import generated_parts
 from rulefold.compiler.split.shape import (
     MATTER_TITLE,
+    HeadedPart,
     OuterItem,
     Part,
     SplitLevel,
-    Topic,
     has_code,
     has_words,
     outer_items,
@@ -47,7 +47,7 @@ def cut(document: Document, level: SplitLevel, is_generated: bool) -> dict[Part,
     return _with_blocks(_with_anchors_moved([introduction, *parts], document), document)
 
 
-def _by_headings(topics: Sequence[Topic], level: int) -> Iterator[Part]:
+def _by_headings(topics: Sequence[HeadedPart], level: int) -> Iterator[Part]:
     """Each heading of the level is a rule. So is a higher one that has no headings below it."""
     matter = _matter(topics)
     section = ""
@@ -65,7 +65,7 @@ def _by_headings(topics: Sequence[Topic], level: int) -> Iterator[Part]:
             yield topic.as_part("rule", section)
 
 
-def _by_items(topics: Sequence[Topic], items: Sequence[OuterItem]) -> Iterator[Part]:
+def _by_items(topics: Sequence[HeadedPart], items: Sequence[OuterItem]) -> Iterator[Part]:
     """Each list item is a rule, and each heading is a section."""
     items = [item for item in items if item.opening.kind == "paragraph"]
     numbered = [item for item in items if ITEM_NUMBER.match(ANCHOR.sub("", item.opening.text).strip())]
@@ -94,22 +94,22 @@ def _by_items(topics: Sequence[Topic], items: Sequence[OuterItem]) -> Iterator[P
             yield from _section(topic)
 
 
-def _section_of_items(topic: Topic, items: Sequence[OuterItem]) -> Iterator[Part]:
+def _section_of_items(topic: HeadedPart, items: Sequence[OuterItem]) -> Iterator[Part]:
     """The text above a topic's first item, and then a rule for each item."""
     starts = [item.start for item in items]
     own_blocks = [block for block in topic.blocks if block.start < starts[0]]
-    yield from _section(Topic(topic.heading, own_blocks, end=starts[0]))
+    yield from _section(HeadedPart(topic.heading, own_blocks, end=starts[0]))
     for item, (start, end) in zip(items, pairwise([*starts, topic.end]), strict=True):
         yield Part("rule", start, start, end, item_title(item.opening.text), topic.title, indent=item.indent)
 
 
-def _untitled_topic(document: Document, start: int) -> Topic:
+def _untitled_topic(document: Document, start: int) -> HeadedPart:
     """All of a page that has no headings, under an empty one that takes up no line."""
     heading = Block("heading", start=start, end=start, text="", root=start)
-    return Topic(heading, list(document.blocks), len(document.lines))
+    return HeadedPart(heading, list(document.blocks), len(document.lines))
 
 
-def _section(topic: Topic) -> Iterator[Part]:
+def _section(topic: HeadedPart) -> Iterator[Part]:
     """A section's heading with its own text, which is either a note on its rules or one more rule."""
     section = topic.as_part("section", topic.title)
     if _is_more_than_a_note(topic.blocks):
@@ -128,10 +128,10 @@ def _is_more_than_a_note(blocks: Sequence[Block]) -> bool:
     return any("](#" not in block.text for block in lists_and_code)
 
 
-def _matter(topics: Sequence[Topic]) -> set[int]:
+def _matter(topics: Sequence[HeadedPart]) -> set[int]:
     """The indexes of the opening and closing matter, with its subsections. "References" amid the rules is content."""
     others = []
-    enclosing: Topic | None = None  # the matter whose subsections are being passed
+    enclosing: HeadedPart | None = None  # the matter whose subsections are being passed
     for index, topic in enumerate(topics):
         if enclosing and topic.level > enclosing.level:
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rulefold.compiler.split.shape import Part, Topic
+from rulefold.compiler.split.shape import HeadedPart, Part
 from rulefold.markdown.titles import ANCHOR, anchors_in
 from rulefold.model.document import Block, Document
 
@@ -23,7 +23,7 @@ def is_fields_block(block: Block, document: Document) -> bool:
     return bool(block.fence) and document.lines[block.start].strip("`~ ") == "yaml rule"
 
 
-def generated_parts(document: Document, topics: Sequence[Topic]) -> Iterator[Part]:
+def generated_parts(document: Document, topics: Sequence[HeadedPart]) -> Iterator[Part]:
     """A part for each topic. Nothing is guessed, since the fields blocks show where the rules are."""
     content = _content(document, topics)
     section = ""
@@ -40,7 +40,7 @@ def generated_parts(document: Document, topics: Sequence[Topic]) -> Iterator[Par
             yield replace(topic.as_part("rule", section), title=title, name=rule_id)
 
 
-def _content(document: Document, topics: Sequence[Topic]) -> range:
+def _content(document: Document, topics: Sequence[HeadedPart]) -> range:
     """The indexes of the topics from the first rule's section to the end of the last rule's."""
     rules = [index for index, topic in enumerate(topics) if topic.blocks and is_fields_block(topic.blocks[0], document)]
     if not rules:

@@ -48,7 +48,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Topic:
+class HeadedPart:
     """A heading, and the blocks up to the next heading at which the handbook is cut."""
 
     heading: Block
@@ -97,10 +97,10 @@ def title_heading(document: Document) -> Block | None:
     return None
 
 
-def topics_under(headings: Sequence[Block], document: Document) -> list[Topic]:
+def topics_under(headings: Sequence[Block], document: Document) -> list[HeadedPart]:
     """A topic for each of these headings. Text above the first one is in none."""
     spans = pairwise([*(heading.start for heading in headings), len(document.lines)])
-    topics = {start: Topic(heading, [], end) for heading, (start, end) in zip(headings, spans, strict=True)}
+    topics = {start: HeadedPart(heading, [], end) for heading, (start, end) in zip(headings, spans, strict=True)}
     current = None
     for block in document.blocks:
         if block.start in topics:
