@@ -8,6 +8,8 @@ from rulefold.cli.output import table
 if TYPE_CHECKING:
     from rulefold.adoption.adopt.weighing import WeighedPlan
 
+_LARGE_START_TOKENS = 5_000
+
 
 def savings_table(weighed: "WeighedPlan", agents: Sequence[str]) -> str:
     rows = []
@@ -18,11 +20,17 @@ def savings_table(weighed: "WeighedPlan", agents: Sequence[str]) -> str:
     return table(("tokens", "at start", "after", "typical task", "after", "saved"), rows)
 
 
-def fine_as_it_is(weighed: "WeighedPlan") -> str:
+def nothing_to_move(weighed: "WeighedPlan", agents: Sequence[str]) -> str:
+    """What to say when a plan changes nothing. The signals miss much, so with a large start there is more to say."""
     reason = "nothing can safely move that would save tokens"
     if weighed.forgone_tokens:
         reason = f"moving text would save a typical task only {weighed.forgone_tokens:,} tokens"
-    return f"This project is fine as it is: {reason}."
+    if max(weighed.before[name].start for name in agents) < _LARGE_START_TOKENS:
+        return f"This project is fine as it is: {reason}."
+    return (
+        f"By adopt's own signals, this project is fine as it is: {reason}.\n"
+        "Its start is large, though, so a plan by your agent may save more: see --agent-command in `adopt --help`."
+    )
 
 
 def costs_by_agent(weighed: "WeighedPlan", agents: Sequence[str]) -> dict[str, object]:

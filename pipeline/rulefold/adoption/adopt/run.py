@@ -1,7 +1,7 @@
 """An adoption, told in order: read, plan, approve, weigh, prove, write."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from rulefold.adoption.adopt.own_plan import adopted_already, own_plan
@@ -50,8 +50,9 @@ class Adoption:
 
     instructions: Instructions
     weighed: WeighedPlan
-    changes: list[Change] = field(default_factory=list)
-    diagnostics: tuple[Diagnostic, ...] = ()
+    is_own_plan: bool
+    changes: list[Change]
+    diagnostics: tuple[Diagnostic, ...]
 
 
 def adopt_project(root: Path, settings: Settings, request: AdoptRequest) -> Adoption:
@@ -75,14 +76,14 @@ def adopt_project(root: Path, settings: Settings, request: AdoptRequest) -> Adop
         weighed = weigh(plan, instructions, meter)
         for file, why in weighed.dropped.items():
             report.note("not-moved", project.at(file), f"this topic is not made: {why}")
-    if not weighed.moves:
-        return Adoption(instructions, weighed, diagnostics=report.diagnostics)
 
-    prove_nothing_lost(weighed, instructions, settings)
-    changes = _changes(weighed, instructions, runs)
-    if not request.dry_run:
+    changes = []
+    if weighed.moves:
+        prove_nothing_lost(weighed, instructions, settings)
+        changes = _changes(weighed, instructions, runs)
+    if changes and not request.dry_run:
         _write(changes, Target(root))
-    return Adoption(instructions, weighed, changes, report.diagnostics)
+    return Adoption(instructions, weighed, written is None, changes, report.diagnostics)
 
 
 def request_text(root: Path, agents: Sequence[str]) -> str:

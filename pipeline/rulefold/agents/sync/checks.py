@@ -39,8 +39,15 @@ def check_originals(build: Build, project: ProjectFiles, report: Report) -> None
 
     for path, rules in imported.items():
         text = (project.read(path) or b"").decode(errors="replace")
-        longest_lines = [max(rule.body.lines, key=len).strip() for rule in rules]
+        longest_lines = [_longest_line_without_a_link(rule) for rule in rules]
         still_there = [line for line in longest_lines if line and line in text]
         if still_there:
             message = f"{plural(len(still_there), 'rule')} came from this file, and would now be loaded from both"
             report.warning("double-load", project.at(path), message, "Delete the imported text here.")
+
+
+def _longest_line_without_a_link(rule: Rule) -> str:
+    """`import` gives links new addresses, so only the other lines are sure to be as in the original."""
+    with_links = {link.line for link in rule.body.links}
+    lines = [line.strip() for number, line in enumerate(rule.body.lines) if number not in with_links]
+    return max(lines, key=len, default="")

@@ -13,7 +13,7 @@ from rulefold.base.text import plural
 from rulefold.cli.options import agents_option
 from rulefold.cli.output import finish, reporting
 from rulefold.cli.paths import PATH, project_argument, standing_in, workplace
-from rulefold.cli.savings import costs_by_agent, fine_as_it_is, savings_table
+from rulefold.cli.savings import costs_by_agent, nothing_to_move, savings_table
 
 if TYPE_CHECKING:
     from rulefold.adoption.adopt.run import Adoption, MoveApprover
@@ -151,7 +151,9 @@ def _lines(adoption: "Adoption", dry_run: bool) -> Iterator[str]:
     if dry_run or weighed.moves:
         yield from _decision_lines(adoption)
     if not weighed.moves:
-        yield f"{fine_as_it_is(weighed)} Nothing was changed."
+        if adoption.is_own_plan:
+            yield nothing_to_move(weighed, adoption.instructions.agents)
+        yield "Nothing was changed."
         return
 
     yield "Agents will read"

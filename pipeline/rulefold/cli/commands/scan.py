@@ -9,7 +9,7 @@ from rulefold.base.text import plural
 from rulefold.cli.options import agents_option
 from rulefold.cli.output import finish, reporting
 from rulefold.cli.paths import project_argument, standing_in
-from rulefold.cli.savings import costs_by_agent, fine_as_it_is, savings_table
+from rulefold.cli.savings import costs_by_agent, nothing_to_move, savings_table
 from rulefold.model.agents import AGENTS
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def _text(scan: "Scan") -> str:
         lines.append(f"There {'is' if len(warnings) == 1 else 'are'} {plural(len(warnings), 'warning')} above.")
 
     if not scan.weighed.moves:
-        return "\n".join([*lines, "", fine_as_it_is(scan.weighed)])
+        return "\n".join([*lines, "", nothing_to_move(scan.weighed, scan.agents)])
     lines += ["", f"`rulefold adopt` would make {plural(len(scan.weighed.moves), 'topic')}:", ""]
     lines += [savings_table(scan.weighed, scan.agents), "", "See its plan with `rulefold adopt --dry-run`."]
     return "\n".join(lines)
