@@ -156,3 +156,29 @@ def test_after_an_undo_the_hooks_can_be_brought_up_to_date_or_removed(project):
     project.run("sync")
     project.run("sync", "--remove")
     assert files_of(project) == original
+
+
+def test_a_projects_own_skills_folder_is_installed_only_on_request(adopted):
+    adopted.rule("product/feature")
+    before = files_of(adopted)
+    assert adopted.codes("sync") == ["not-synced"]
+    assert files_of(adopted) == before
+    adopted.run("sync", "--hooks")
+    assert files_of(adopted).keys() - before.keys() == {
+        *(".claude/settings.json", ".codex/hooks.json", ".rulefold/hooks.json", ".rulefold/sync.json")
+    }
+    adopted.run("sync", "--skills", "skills")
+    assert "product/SKILL.md" in start_text(adopted)
+
+
+def test_a_topic_that_no_list_leads_to_or_that_is_always_on_is_named(adopted):
+    adopted.write(".agents/topics/new.md", "---\nwhenCommand: npm publish\n---\nSign it.\n")
+    edit(adopted, BILLING, 'paths:\n  - "src/billing/**/*"', "intent: invoice")
+    assert adopted.codes("sync") == ["unlisted-topic", "always-loaded"]
+
+
+def test_reading_the_start_of_a_topic_is_not_reading_it(adopted):
+    adopted.run("sync", "--agent", "claude", "--hooks")
+    before_tool(adopted, "Read", file_path=RELEASES, limit=3)
+    decision, reason = before_tool(adopted, "Bash", command="git tag v1")
+    assert (decision, "RELEASE-14" in reason, "listedIn" in reason) == ("deny", True, False)

@@ -2,7 +2,9 @@
 
 import os
 import shlex
+import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,24 +33,22 @@ class AgentCommand:
         """The reply. The command runs in a new folder that holds only these files, and so away from the project."""
         with tempfile.TemporaryDirectory() as folder:
             write_files(Path(folder), files or {})
-            try:
-                finished = subprocess.run(
-                    self.words(),
-                    input=prompt.encode(),
-                    cwd=folder,
-                    stdout=subprocess.PIPE,
-                    timeout=self.timeout_seconds,
-                    check=False,
-                )
-            except subprocess.TimeoutExpired:
-                raise failure(
-                    AGENT_FAILED, _FLAG, f"there was no answer after {self.timeout_seconds:g} seconds"
-                ) from None
-        if finished.returncode:
-            printed = one_line(finished.stdout[:_SHOWN_BYTES].decode(errors="replace"))
-            message = f"the command ended with status {finished.returncode}"
+            with subprocess.Popen(
+                self.words(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder, start_new_session=True
+            ) as process:
+                try:
+                    reply, _ = process.communicate(prompt.encode(), self.timeout_seconds)
+                except subprocess.TimeoutExpired:
+                    message = f"there was no answer after {self.timeout_seconds:g} seconds"
+                    raise failure(AGENT_FAILED, _FLAG, message) from None
+                finally:
+                    if process.returncode is None:
+                        _end_with_children(process)
+        if process.returncode:
+            printed = one_line(reply[:_SHOWN_BYTES].decode(errors="replace"))
+            message = f"the command ended with status {process.returncode}"
             raise failure(AGENT_FAILED, _FLAG, f"{message}: {printed}" if printed else message)
-        return finished.stdout
+        return reply
 
     def words(self) -> list[str]:
         """The program and its arguments. It runs in another folder, so the files that it names are made absolute."""
@@ -68,3 +68,11 @@ class AgentCommand:
         if not words:
             raise failure("bad-value", _FLAG, "the command is empty")
         return words
+
+
+def _end_with_children(process: "subprocess.Popen[bytes]") -> None:
+    """The command may be a script around the agent, which would go on spending."""
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        os.killpg(process.pid, signal.SIGKILL)

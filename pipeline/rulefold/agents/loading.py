@@ -1,6 +1,7 @@
 """Every file that one agent loads from a project: when, and what of it is sent."""
 
 import functools
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -41,6 +42,13 @@ class LoadedFile:
         if self.is_listing:
             return "the skill's listing"
         return f"imported by {self.via}" if self.via else "always on"
+
+
+def agents_in_use(project: ProjectFiles) -> tuple[str, ...]:
+    """The agents that a project shows signs of."""
+    return tuple(
+        name for name, agent in AGENTS.items() if any(os.path.exists(project.root / sign) for sign in agent.signs)
+    )
 
 
 def loads(agent: Agent, project: ProjectFiles) -> list[LoadedFile]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.text import decode
-from rulefold.files.git import listed_files
+from rulefold.files.git import git_if_there, listed_files
 from rulefold.files.sources import is_hidden, portable_name, read_file
 from rulefold.model import layout
 from rulefold.model.agents import AGENTS, nested_file_names
@@ -106,6 +106,13 @@ class ProjectFiles:
         if self._on_disk:
             return self._on_disk.paths
         return listed_files(self.root) or sorted(self._walk())
+
+    @cached_property
+    def place_in_repository(self) -> str:
+        """The root's path from the top of its repository, such as `packages/app/`. It is empty for the top."""
+        if self._on_disk:
+            return self._on_disk.place_in_repository
+        return (git_if_there(self.root, "rev-parse", "--show-prefix") or b"").decode(errors="replace").strip()
 
     @cached_property
     def nested(self) -> list[str]:

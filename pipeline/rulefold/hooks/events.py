@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Reply = dict[str, object]
 
 _CLIENTS = [agent.hooks for agent in AGENTS.values() if agent.hooks]
+_PARTIAL_READ_ARGUMENTS = ("offset", "limit", "start_line", "end_line")
 _COMMAND_ARGUMENTS = [key for client in _CLIENTS for key in client.command_arguments]
 
 
@@ -36,6 +37,7 @@ class Event(PlainRecord):
     """The command as a shell would be given it. A list of words is quoted, so that each stays one word."""
     files: list[str]
     """As the client names them."""
+    is_partial_read: bool
     is_repeated_stop: bool
 
     @property
@@ -87,6 +89,7 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
         command=command,
         shell_line=_shell_line(tool_input, command) if tool == "shell" else "",
         files=_files(tool, tool_input, command),
+        is_partial_read=isinstance(tool_input, dict) and any(map(tool_input.get, _PARTIAL_READ_ARGUMENTS)),
         is_repeated_stop=bool(data.get("stop_hook_active")),
     )
 

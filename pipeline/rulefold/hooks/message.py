@@ -42,6 +42,8 @@ def _add_pages(message: ComposedText, table: AgentTable, keys: list[str], room: 
         except OSError:  # a denial must not be lost over a missing page
             message.unreadable.append(key)
             continue
+        if key in table.topics and page.startswith("---\n"):
+            page = page.partition("\n---\n")[2].strip() or page  # its frontmatter says only why it comes
         advice = "" if RuleRef.parse(key) or key in table.topics else _INDEX_ADVICE
         section = f"\n\n[{_name(table, key)}{advice}]\n{page}"
         if _size(section) <= room:

@@ -19,7 +19,7 @@ _PAGE = r"(?<![^/\s])([^/\s]+)/(?:(?:contracts|rules)/([^/\s]+)|RULES_INDEX)\.md
 def opened_items(event: Event, paths: list[str], table: AgentTable) -> list[str]:
     """The rules and indexes whose page the agent is about to read."""
     if event.tool == "read":
-        return _items_at(paths, table)
+        return [] if event.is_partial_read else _items_at(paths, table)
     line = event.shell_line[:_COMMAND_CHARS]
     if not _items_at([line], table):  # spares loading the shell parser
         return []

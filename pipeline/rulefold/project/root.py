@@ -117,7 +117,7 @@ def find_root(start: Path) -> Path:
 
 
 def _is_declared(folder: Path) -> bool:
-    return (folder / FILE_NAME).is_file() or (folder / layout.SYNC_RECORD).is_file()
+    return any((folder / name).is_file() for name in (FILE_NAME, layout.SYNC_RECORD, layout.ADOPTION_RECORD))
 
 
 def _is_submodule(folder: Path) -> bool:

@@ -18,7 +18,7 @@ def test_what_few_tasks_need_moves_and_the_rest_stays_in_order(shop):
         "## Commands\n\n- Install with `npm install`, and run `npm test`.\n\n"
         f"## Releases\n\n- Never publish from a laptop.\n\n## Naming\n\n{bullets('NAMING')}\n<!-- rulefold-topics:start"
     )
-    assert shop.read(".agents/topics/releases.md").endswith(f"---\n\n# Shop\n\n## Releases\n\n{bullets('RELEASE')}")
+    assert shop.read(".agents/topics/releases.md").endswith(f"---\n\n## Releases\n\n{bullets('RELEASE')}")
     assert "- `.agents/topics/git.md`: before you run `git commit`, `git push` or `gh pr`." in at_start
     assert "- `.claude/rules/topics/billing.md`: before you edit `src/billing/`." in at_start
 
@@ -180,3 +180,31 @@ def test_a_project_elsewhere_and_without_git(project):
 def test_a_project_without_instructions(project):
     assert "Nothing was changed" in project.run("adopt").stdout
     assert project.tree() == {}
+
+
+def test_an_agent_that_the_project_does_not_use_blocks_no_document(project):
+    open_shop(project, "# Shop\n\nSee @src/parser/NOTES.md.\n", "GEMINI.md")
+    project.run("adopt")
+    assert "PARSER-1" not in start_text(project, "gemini")
+
+
+def test_a_package_of_a_larger_repository(project, monkeypatch):
+    open_shop(project, name="packages/app/AGENTS.md")
+    before = files_of(project)
+    monkeypatch.chdir("packages/app")
+    project.run("adopt", ".")
+    assert "Paths are from `packages/app/`." in project.read("packages/app/AGENTS.md")
+    project.run("sync", "--check")
+    project.run("adopt", "--undo")
+    assert files_of(project) == before
+
+
+def test_import_takes_topics_with_their_triggers_and_leaves_out_the_lists(shop):
+    shop.run("adopt")
+    shop.run("import", ".", "--to", "skills")
+    rules = [data.decode() for path, data in shop.tree("skills").items() if "/rules/" in path]
+    [releases] = [rule for rule in rules if "RELEASE-1" in rule]
+    [parser] = [rule for rule in rules if "PARSER-1" in rule]
+    assert ("- git tag" in releases, "load: lazy" in releases, "src/parser/" in parser) == (True, True, True)
+    assert [rule for rule in rules if "More rules" in rule or "unless you already have" in rule] == []
+    shop.run("build")

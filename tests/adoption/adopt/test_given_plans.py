@@ -2,6 +2,7 @@
 
 import os
 import pty
+import select
 import shlex
 import subprocess
 import sys
@@ -146,3 +147,13 @@ def test_an_edit_made_while_the_agent_thinks_survives(shop):
 
 def test_flags_that_do_not_go_together(shop):
     assert "do not go together" in shop.run("adopt", "--undo", "--plan", "x", status=2).stderr
+
+
+def test_a_time_out_ends_the_agents_children_too(shop):
+    """The child holds the writing end of a pipe, so reading it ends only when the child does."""
+    os.mkfifo("../pipe")
+    pipe = os.open("../pipe", os.O_RDONLY | os.O_NONBLOCK)
+    shop.errors("adopt", "--agent-command", f"sh -c 'sleep 600 > {shop.root}/../pipe & wait'", "--timeout", 2)
+    assert select.select([pipe], [], [], 30)[0]
+    assert os.read(pipe, 1) == b""
+    os.close(pipe)

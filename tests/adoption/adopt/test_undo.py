@@ -75,3 +75,11 @@ def test_a_half_done_run_is_not_built_on(shop):
     shop.run("adopt")
     shop.write("CLAUDE.md", original)
     assert shop.codes("adopt", status=1) == ["half-adopted"]
+
+
+def test_undo_keeps_a_line_that_was_added_at_the_end(shop):
+    original = shop.read("CLAUDE.md")
+    shop.run("adopt")
+    shop.write("CLAUDE.md", shop.read("CLAUDE.md") + "- A new rule.\n")
+    shop.run("adopt", "--undo")
+    assert shop.read("CLAUDE.md") == original + "- A new rule.\n"

@@ -29,6 +29,10 @@ def fate(project):
         "- No releases on Fridays.",
         "Use the script, not the web form.",
         "Tagging by hand is forbidden.",
+        "Only the release manager may push a tag.",
+        "Leave `VERSION` untouched.",
+        "A major version requires sign-off from a maintainer.",
+        "Customer names stay out of the notes.",
         "❌ Tagging by hand",
         "Avoid these:\n\n- Tagging by hand",
         "| Don't | Why |\n|---|---|\n| Tag by hand | It drifts |",
@@ -64,6 +68,9 @@ def test_everyday_commands_stay(fate, text):
         "IMPORTANT: the tag is signed.",
         "Always sign the tag.",
         "Ask before you tag.",
+        "Take a snapshot of prod first.",
+        "The steps below take an hour.",
+        "| Kind | Tag |\n|---|---|\n| Major | never by hand |\n| Patch | by the script |",
         "Every user-facing change gets a note.",
         "When the work is done, bump the version.",
         "1. Never tag by hand.\n2. Wait for the job.",
@@ -115,3 +122,12 @@ def test_an_imported_document_moves_whole_or_not_at_all(project, path, text, mov
     open_shop(project, f"# Shop\n\nSee @{path}.\n")
     project.run("adopt")
     assert (f"@{path}" not in project.read("CLAUDE.md")) == moves
+
+
+def test_a_sections_own_commands_are_triggers_too(project):
+    steps = (
+        "- Run `make release VERSION=1`, and see `release.yml`.\n\n```sh\n./scripts/release.sh --dry\nls dist\n```\n"
+    )
+    open_shop(project, f"# Shop\n\n## Releasing\n\n{bullets('RELEASE')}{steps}")
+    project.run("adopt")
+    assert "run `git tag`, `gh release`, `make release` or `./scripts/release.sh`;" in project.read("CLAUDE.md")

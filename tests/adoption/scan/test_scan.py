@@ -96,3 +96,16 @@ def test_a_project_without_instructions(project):
 def test_a_file_that_is_not_utf8_is_named(project):
     project.write("CLAUDE.md", "A shop.\n".encode("utf-16"))
     assert [(error["code"], error["file"]) for error in project.errors("scan")] == [("not-utf8", "CLAUDE.md")]
+
+
+def test_a_misnamed_entry_file(project):
+    project.write("AGENT.md", "A shop.\n")
+    assert warnings_of(project) == [("ignored-file", "AGENT.md", 1)]
+
+
+def test_what_adopt_wrote_gives_no_warning(project):
+    project.write("CHANGELOG.md", "")
+    open_shop(project, f"{ENTRY}\n## Changelog\n\n{bullets('CHANGE')}")
+    project.run("adopt")
+    assert "CHANGE-1" in project.read(".claude/rules/topics/changelog.md")
+    assert warnings_of(project) == []

@@ -35,9 +35,18 @@ class ReplacedFile(Struct, frozen=True):
         """The file as it was, with the edits that were made since. None when they do not fit into it."""
         if self.before is None or edited is None:
             return None
-        content = merged(canonical(self.after), canonical(self.before), canonical(edited))
+        written, now = canonical(self.after), canonical(edited)
+        # A line that was added at the end touches our list, which git would take for a conflict.
+        last_line = written.splitlines(keepends=True)[-1] if written else b""
+        appended = b""
+        if last_line.startswith(b"<!--") and now.count(last_line) == 1:
+            upper, _, appended = now.partition(last_line)
+            now = upper + last_line
+        content = merged(written, canonical(self.before), now)
         if content is None:
             return None
+        if appended:
+            content = content.removesuffix(b"\n") + b"\n" + appended
         if b"\r\n" in edited:
             content = content.replace(b"\n", b"\r\n")
         return BOM_UTF8 + content if edited.startswith(BOM_UTF8) else content

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from itertools import groupby
 
 from rulefold.adoption.adopt.moves import Move
-from rulefold.adoption.planning.instructions import InstructionFile, Instructions
+from rulefold.adoption.planning.instructions import RULE_FOLDERS, InstructionFile, Instructions
 from rulefold.adoption.planning.items import Frame, PlanItem
 from rulefold.agents.topics.files import read_topics, topic_text
 from rulefold.agents.topics.lists import files_with_lists, is_list_edited, with_list
@@ -39,7 +39,7 @@ def rewritten_files(moves: Sequence[Move], instructions: Instructions) -> dict[s
             if is_list_edited(content, project.at(path)):
                 hint = "Put the change into the topic's frontmatter, then run `rulefold sync --force`."
                 raise failure("edited-output", project.at(path), "the list of topics was edited by hand", hint)
-            files[path] = with_list(content, listed, project.at(path))
+            files[path] = with_list(content, listed, path, project)
     return files
 
 
@@ -74,8 +74,10 @@ def _moved_text(document: Document, items: list[PlanItem], destination: str) -> 
 
 
 def only_names_its_file(frame: Frame, document: Document) -> bool:
-    """True of a title such as `# AGENTS.md`, which would mislead in another file."""
-    return _is_title(frame, document) and frame.text.lower().endswith(".md")
+    """True of an entry file's title, such as `# AGENTS.md` or the project's name, which says nothing of a topic."""
+    if not _is_title(frame, document) or document.path.startswith(RULE_FOLDERS):
+        return False
+    return frame.text.lower().endswith(".md") or sum(heading.level == 1 for heading in document.outer_headings()) == 1
 
 
 def _is_title(frame: Frame, document: Document) -> bool:

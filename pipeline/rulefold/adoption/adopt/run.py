@@ -10,7 +10,7 @@ from rulefold.adoption.adopt.record import AdoptionRecord, AdoptionRun, Replaced
 from rulefold.adoption.adopt.weighing import WeighedPlan, weigh
 from rulefold.adoption.planning.checks import checked_plan, needing_approval
 from rulefold.adoption.planning.essentials import why_essential
-from rulefold.adoption.planning.instructions import Instructions, agents_in_use, read_instructions
+from rulefold.adoption.planning.instructions import Instructions, read_instructions
 from rulefold.adoption.planning.items import PlanItem
 from rulefold.adoption.planning.plan import AdoptionPlan
 from rulefold.adoption.planning.plan_file import PlanFile, dump_plan, excerpt, load_plan
@@ -18,6 +18,7 @@ from rulefold.adoption.planning.request import plan_request
 from rulefold.adoption.replay.costs import Meter
 from rulefold.adoption.replay.tasks import TaskHistory
 from rulefold.agents.command import AgentCommand
+from rulefold.agents.loading import agents_in_use
 from rulefold.agents.topics.files import read_topics
 from rulefold.base.diagnostics import Diagnostic, Report, failure
 from rulefold.base.formats import dump_json

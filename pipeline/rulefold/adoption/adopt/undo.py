@@ -6,6 +6,7 @@ from pathlib import Path
 from rulefold.adoption.adopt.record import AdoptionRecord, AdoptionRun, load_runs
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.formats import dump_json
+from rulefold.base.text import plural
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.writer import Change, Target
 from rulefold.model.layout import ADOPTION_RECORD, SYNC_RECORD
@@ -45,6 +46,9 @@ def _work_out(project: ProjectFiles) -> tuple[Undone, list[str]]:
         empty_folders += runs.pop().empty_folders
     if not restored:
         report.raise_errors()
+    elif runs:
+        message = f"the later runs of adopt are undone, but {plural(len(runs), 'earlier run')} could not be"
+        report.note("partly-undone", project.at(ADOPTION_RECORD), message)
     elif project.read(SYNC_RECORD) is not None:
         message = "what `sync` installed is still there"
         report.note("stale-sync", project.at(SYNC_RECORD), message, "Run `rulefold sync`, or `rulefold sync --remove`.")

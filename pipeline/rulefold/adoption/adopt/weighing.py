@@ -11,6 +11,7 @@ from rulefold.adoption.planning.instructions import Instructions
 from rulefold.adoption.planning.plan import AdoptionPlan
 from rulefold.adoption.replay.costs import READ_TOKENS, AgentCost, Meter
 from rulefold.adoption.replay.tasks import fires_when_finishing
+from rulefold.agents.loading import agents_in_use
 from rulefold.agents.topics.lists import row_for
 from rulefold.model.agents import AGENTS
 
@@ -54,7 +55,8 @@ class _Scales:
             moves = [move for move in moves if move.topic.file not in dropped_files]
             files = rewritten_files(moves, self.instructions) if moves else {}
             after = self._costs(files) if moves else self._before
-            loser = next((name for name in self._before if _is_worse(after[name], self._before[name])), None)
+            guarded = [name for name in self._before if not self._is_bystander(name, moves)]
+            loser = next((name for name in guarded if _is_worse(after[name], self._before[name])), None)
             if loser is None:
                 break
             worst = min(moves, key=lambda move: self._saving(move, loser, read_weight=1))
@@ -62,6 +64,20 @@ class _Scales:
 
         plan = plan.keeping({item.number: why for move, why in dropped for item in move.items})
         return WeighedPlan(plan, moves, files, self._before, after, {move.topic.file: why for move, why in dropped})
+
+    def _is_bystander(self, agent: str, moves: list[Move]) -> bool:
+        """Whether an agent that the project does not use would see the row for a document which it never loaded.
+
+        No place may be hidden from it, and the project's own agents should not pay for that.
+        """
+        if agent in self.instructions.agents or agent in agents_in_use(self.instructions.project):
+            return False
+        readers = self.instructions.readers
+        return any(
+            agent in readers.get(move.topic.listed_in[0], ()) and agent not in readers[move.topic.document]
+            for move in moves
+            if move.topic.document
+        )
 
     def _pays(self, move: Move) -> bool:
         read_weight = _WORKING_SHARE

@@ -11,10 +11,11 @@ from rulefold.adoption.importer.places import entry_files, nested_rule_format, r
 from rulefold.adoption.importer.scope import meant_limits, meant_scope, with_lower_case_keys
 from rulefold.adoption.importer.unread import name_unread
 from rulefold.agents.generated_mark import generated_from, generated_mark
+from rulefold.agents.topics.files import read_topics
 from rulefold.base.diagnostics import Position, Report
 from rulefold.base.globs import subtree
 from rulefold.base.text import decode
-from rulefold.files.marked_blocks import find_block
+from rulefold.files.marked_blocks import TOPIC_LIST, find_block
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import is_page
 from rulefold.markdown.conflicts import refuse_conflicts
@@ -23,6 +24,7 @@ from rulefold.markdown.mentions import mentioned_files
 from rulefold.model import layout
 from rulefold.model.agent import RuleFormat
 from rulefold.model.agents import AGENTS
+from rulefold.model.topic import Topic
 
 _PERSONAL_FILES = {agent.personal_file for agent in AGENTS.values() if agent.personal_file}
 _MOST_HOPS = max(agent.import_hops for agent in AGENTS.values())
@@ -47,17 +49,19 @@ class Original:
     generated_from: str = ""
     """For a file that `sync` wrote: the rule or the skill that it came from."""
     limits: Mapping[str, Any] = field(default_factory=dict)
-    """The frontmatter that keeps it from readers whom it is not meant for."""
+    """The frontmatter that further limits who gets it, or when."""
 
 
 def find_originals(project: ProjectFiles, own_folder: str, report: Report) -> list[Original]:
-    """The entry files with what they import, then the native rules, then both kinds in subfolders.
+    """The entry files with what they import, the topics and the native rules, then both kinds in subfolders.
 
     This order becomes that of the rules. `own_folder`, where the import writes, is not searched.
     """
     collector = _OriginalsCollector(project, report)
     for path in entry_files(project):
         collector.add_entry(path)
+    for topic in read_topics(project, report):
+        collector.add_topic(topic)
     for folder, rule_format in root_rule_folders().items():
         collector.add_rules(project.files_under(folder), rule_format)
 
@@ -86,6 +90,7 @@ class _OriginalsCollector:
     dealt_with: set[str | None] = field(default_factory=lambda: {None})
     """The real paths of the files that were read, or that the user was told of."""
     _rule_files: set[str] = field(default_factory=set)
+    _topic_files: set[str] = field(default_factory=set)
 
     def add_nested_entry(self, path: str) -> None:
         if path in self._rule_files:
@@ -111,6 +116,7 @@ class _OriginalsCollector:
             top = self.project.at(real)
             refuse_conflicts(self.project.text(real) or "", top, self.report)
             users_part = find_block(self.project.read(real) or b"", top).without_block()
+            users_part = find_block(users_part, top, TOPIC_LIST).without_block()
             fields, body, at = split_frontmatter(decode(users_part or b"", top.file), top)
             self.found[real, globs] = Original(real, at, body)  # holds its place before its imports, and ends a cycle
             body = self._follow_imports(path, real, at, body, globs, hops)
@@ -124,13 +130,29 @@ class _OriginalsCollector:
                 is_entry=True,
             )
 
+    def add_topic(self, topic: Topic) -> None:
+        """Add what `adopt` moved, with its triggers. The lists that lead to it are left out, since `sync` makes its own."""
+        real = self.project.real_for_writing(topic.page)
+        self.dealt_with.update((real, self.project.real(topic.file)))
+        self._topic_files.add(topic.file)
+        triggers = topic.triggers
+        other_triggers = {"whenCommand": list(triggers.commands), "intent": list(triggers.intent)}
+        limits: dict[str, Any] = {key: value for key, value in other_triggers.items() if value}
+        if limits:
+            limits["load"] = "lazy"
+        with self.report.collecting():
+            _fields, body, at = split_frontmatter(self.project.text(real) or "", self.project.at(real))
+            body = with_links_from_the_root(body, at, _folders_of(real), self.project)
+            original = Original(real, at, body, paths=triggers.paths, description=triggers.condition, limits=limits)
+            self.found.setdefault((real, ()), original)
+
     def add_rules(self, paths: Iterable[str], rule_format: RuleFormat, subfolder: str = "") -> None:
         """Add the native rules among a folder's files. With a `subfolder`, they apply only to the files below that."""
         place = (subtree(subfolder),) if subfolder else ()
         for path in filter(is_page, paths):
             self._rule_files.add(path)
             real = self._real_file(path)
-            if real is not None and not self._has(real, place):
+            if real is not None and not self._has(real, place) and path not in self._topic_files:
                 self.dealt_with.add(real)
                 with self.report.collecting():
                     self.found[real, place] = self._read_rule(path, real, rule_format, subfolder)
@@ -161,6 +183,7 @@ class _OriginalsCollector:
     def _read_rule(self, path: str, real: str, rule_format: RuleFormat, subfolder: str) -> Original:
         text = self.project.text(real) or ""
         refuse_conflicts(text, self.project.at(real), self.report)
+        text = find_block(text.encode(), self.project.at(real), TOPIC_LIST).without_block().decode()
         written, body, at = split_frontmatter(text, self.project.at(real))
         fields = with_lower_case_keys(written)
         scope = meant_scope(fields, rule_format, subfolder)

@@ -12,8 +12,11 @@ _PROHIBITION = re.compile(
           | not\ (?:allowed|permitted|to\ do) | under\ no | anti-?patterns? )\b
     | (?: ^ | [.:;!|—]\ ) [-*+>\d.\s]*+ no\ (?!need\b|longer\b|more\ than\b)[\w`"“*]     # "No default exports."
     | \buse\b[^.\n]{1,60}[,(]\ ?not\b                                                   # "Use pnpm, not npm."
+    | \bonly\b[^.\n]{1,60}\b(?:may|can|(?:is|are)\ allowed)\b | \b(?:may|can)\ only\b      # "Only admins may deploy."
+    | \b(?:leave|keep|stays?|remains?)\b[^.\n]{0,60}\b(?:untouched|alone|unchanged|as[-\ ]is|out\ of|away\ from)\b
+    | \b(?:requires?|needs?|without)\b[^.\n]{0,40}\b(?:approval|sign-?off|permission|consent)\b | \bhands\ off\b
     | [❌🚫⛔]
-    | \b(?: nunca | jam[aá]i?s | prohibido | proibido | não | interdit | ne\ pas | niemals | nie | verboten | keine?
+    | \b(?: nunca | jam[aá]i?s | prohibido | proibido | não | interdit | ne\ pas | niemals | nie | nicht | verboten | keine?
           | vietato | никогда | нельзя | запрещ\w+ | не )\b
     | 禁止 | 不要 | 不得 | 不能 | 不可 | 不允许 | 严禁 | 勿 | 避免 | 厳禁 | しない | ないこと | ないで | はいけ | はなら
     | 금지 | 지\ ?[마말않] | 안\ ?[되된됩돼]
@@ -45,10 +48,15 @@ _DOUBTS = {
         r"(?i)\b(?:always|must|mandatory|non-negotiable|rather than|instead of)\b"
         r"|\b(?:ask|confirm|permission|approval|secrets?|credentials?)\b"
     ),
+    "it is about a step that could do lasting harm": re.compile(
+        r"(?i)\b(?:prod|production|destructive|irreversibl\w+|data loss|back ?ups?|force[- ]push\w*|dangerous)\b"
+    ),
+    "it refers to other text in its file": re.compile(r"(?i)\b(?:above|below|(?:previous|next|following) section)\b"),
     # "Add a test for every fix" cannot wait until a test is written.
     "it is needed before its trigger would fire": re.compile(
         r"""(?ix)\b(?:
           (?:every|each|any|all|new)\ (?:[\w-]+\ ){0,2}(?:changes?|features?|fix(?:es)?|tasks?|code|behaviou?r|PRs?)
+        | (?:code|behaviou?r|API|user-(?:facing|visible))\ changes? | changes\ (?:that|which|to)
         | same\ (?:PR|pull\ request|commit|change)
         | before\ (?:you\ )?(?:start|begin|mak|writ|implement|cod|chang|edit)\w*
         | (?:when|once|after)\ (?:[\w'’]+\ ){0,5}(?:done|finish\w*|complet\w+)

@@ -1,7 +1,6 @@
 """A project's always-on instructions: the files that `adopt` may change, their items, and who reads them."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -58,13 +57,6 @@ class Instructions:
         """A checksum of the items, by which a plan says what it was written for."""
         text = "\0".join(f"{item.file}\0{item.document or item.text}" for item in self.items)
         return hashlib.sha256(text.encode()).hexdigest()[:_BASIS_CHARS]
-
-
-def agents_in_use(project: ProjectFiles) -> tuple[str, ...]:
-    """The agents that a project shows signs of."""
-    return tuple(
-        name for name, agent in AGENTS.items() if any(os.path.exists(project.root / sign) for sign in agent.signs)
-    )
 
 
 def read_instructions(project: ProjectFiles, agents: Sequence[str], report: Report) -> Instructions:

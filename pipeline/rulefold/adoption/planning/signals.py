@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from rulefold.adoption.planning.commands import commands_named_after
 from rulefold.adoption.planning.essentials import PROHIBITION, why_doubtful, why_essential
 from rulefold.adoption.planning.instructions import RULE_FOLDERS, Instructions
 from rulefold.adoption.planning.items import Frame, PlanItem
@@ -23,6 +24,7 @@ from rulefold.markdown.titles import heading_title
 from rulefold.model.topic import Triggers
 
 _NO_SIGNAL = "nothing shows that only some tasks need it"
+_WITH_PROHIBITIONS = "; its prohibitions go with it"
 _MOST_TASKS = 0.5
 _NAME_CHARS = 40
 _PATH_IN_CODE = re.compile(r"`(?:\./)?([\w.@-]+(?:/[\w.@-]+)*)/?\**`")
@@ -34,6 +36,8 @@ class _Signal(NamedTuple):
     topic: str
     triggers: Triggers
     why: str
+    own_commands: tuple[str, ...] = ()
+    """Further triggers, which the text itself gives."""
 
 
 def plan_by_signals(instructions: Instructions, history: TaskHistory) -> AdoptionPlan:
@@ -45,12 +49,17 @@ class _SignalReader:
     instructions: Instructions
     history: TaskHistory
     topics: dict[str, Triggers] = field(default_factory=dict)
+    own_commands: dict[str, list[str]] = field(default_factory=dict)
     section_signals: dict[tuple[str, Frame], _Signal | None] = field(default_factory=dict)
     subject_triggers: dict[Subject, Triggers] = field(default_factory=dict)
 
     def run(self) -> AdoptionPlan:
         decisions = {item.number: self._decide(item) for item in self.instructions.items}
-        return AdoptionPlan(self.topics, decisions).keeping(held_back(self.instructions.items, decisions))
+        topics = {
+            name: replace(triggers, commands=tuple(dict.fromkeys([*triggers.commands, *self.own_commands[name]])))
+            for name, triggers in self.topics.items()
+        }
+        return AdoptionPlan(topics, decisions).keeping(held_back(self.instructions.items, decisions))
 
     def _decide(self, item: PlanItem) -> ItemDecision:
         if item.fixed:
@@ -72,19 +81,22 @@ class _SignalReader:
         return ItemDecision(STAY, _NO_SIGNAL)
 
     def _decide_on_document(self, item: PlanItem) -> ItemDecision:
-        """A document in a source folder is about that folder, and so are its prohibitions."""
+        """A document in a source folder is taken to be about that folder, even where it forbids something."""
+        essential = why_essential(item)
         folder = posixpath.dirname(item.document)
         if is_markdown(item.document) and self._is_source_folder(folder):
-            return self._move(self._folder_signal(folder, posixpath.basename(folder), f"it describes `{folder}`"))
+            why = f"it describes `{folder}`{_WITH_PROHIBITIONS if essential == PROHIBITION else ''}"
+            return self._move(self._folder_signal(folder, posixpath.basename(folder), why))
 
         heading = re.search(r"(?m)^# +(.+)", item.text)
         title = heading_title(heading[1]) if heading else ""
         subject = None if is_for_every_task(title) else subject_of(title)
-        essential = why_essential(item)
         if essential and not (subject and subject.is_about_wording and essential == PROHIBITION):
             return ItemDecision(STAY, f"it holds {essential}")
         signal = self._subject_signal(subject, title)
-        return self._move(signal) if signal else ItemDecision(STAY, _NO_SIGNAL)
+        if signal is None:
+            return ItemDecision(STAY, _NO_SIGNAL)
+        return self._move(signal._replace(why=signal.why + _WITH_PROHIBITIONS) if essential else signal)
 
     def _move(self, signal: _Signal) -> ItemDecision:
         if statistics.mean(self.history.touching(signal.triggers.paths)) > _MOST_TASKS:
@@ -92,6 +104,7 @@ class _SignalReader:
         name = signal.topic
         while self.topics.setdefault(name, signal.triggers) != signal.triggers:
             name += "-2"
+        self.own_commands.setdefault(name, []).extend(signal.own_commands)
         return ItemDecision(name, signal.why)
 
     def _section_signal(self, file: str, heading: Frame) -> _Signal | None:
@@ -101,6 +114,9 @@ class _SignalReader:
                 title = heading_title(heading.text)
                 subject = subject_of(title) or recipe_of(title)
                 signal = self._subject_signal(subject, title) or self._named_folder_signal(file, heading)
+                if signal and subject and subject.triggers.commands:
+                    text = "\n".join(item.text for item in self._sections[file, heading])
+                    signal = signal._replace(own_commands=commands_named_after(title, text))
             self.section_signals[file, heading] = signal
         return self.section_signals[file, heading]
 

@@ -97,7 +97,10 @@ SUBJECTS = (
     Subject(
         "documentation",
         r"docs|documentation",
-        Triggers(paths=("docs/", "doc/", "documentation/", "/README*"), condition="Writing documentation."),
+        Triggers(
+            paths=("docs/", "doc/", "documentation/", "/README*"),
+            condition="Writing documentation, or changing behaviour that it describes.",
+        ),
     ),
     Subject(
         "dependencies",

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 
-from rulefold.adoption.planning.essentials import PROHIBITION
 from rulefold.adoption.planning.items import PlanItem
 from rulefold.adoption.planning.plan import STAY, ItemDecision
 
@@ -17,20 +16,19 @@ _REFERS_BACK = re.compile(
 def held_back(items: Sequence[PlanItem], decisions: Mapping[int, ItemDecision]) -> dict[int, str]:
     """For each item that would move away from what it belongs with, the reason to keep it."""
     reasons = {}
-    for tied, reason in _ties(items, decisions):
+    for tied, reason in _ties(items):
         if any(decisions[item.number].to == STAY for item in tied):
             reasons.update({item.number: reason for item in tied if decisions[item.number].to != STAY})
     return reasons
 
 
-def _ties(items: Sequence[PlanItem], decisions: Mapping[int, ItemDecision]) -> Iterator[tuple[list[PlanItem], str]]:
+def _ties(items: Sequence[PlanItem]) -> Iterator[tuple[list[PlanItem], str]]:
     text_items = [item for item in items if not item.document]
     for (_file, _start, kind), group in groupby(text_items, key=lambda item: (item.file, item.group, item.kind)):
         if kind == "step":
             yield list(group), "another step of its list stays"
-        elif kind == "row":  # a prohibition is whole without the rows around it
-            rows = [row for row in group if decisions[row.number].why != PROHIBITION]
-            yield rows, "another row of its table stays"
+        elif kind == "row":  # what is left of a table would look complete
+            yield list(group), "another row of its table stays"
 
     chains: list[list[PlanItem]] = [text_items[:1]]
     for previous, item in pairwise(text_items):

@@ -30,6 +30,7 @@ _MOST_NAMES = 3
 def flag_faults(project: ProjectFiles, agents: Sequence[str], report: Report) -> None:
     topics = _topics(project, report)
     files = [topic.page for topic in topics]
+    _flag_misnamed_entry_files(project, report)
     for agent in (AGENTS[name] for name in agents):
         loaded = loads(agent, project)
         flag_mistakes(project, agent, report)
@@ -54,7 +55,7 @@ def _topics(project: ProjectFiles, report: Report) -> list[Topic]:
     with found.collecting():
         for path, listed in files_with_lists(topics, project).items():
             content = project.read(path) or b""
-            if with_list(content, listed, project.at(path)) != content:
+            if with_list(content, listed, path, project) != content:
                 message = "the list of topics is not what their frontmatter says"
                 report.warning("stale-sync", project.at(path), message, "Run `rulefold sync`.")
     report.extend(replace(diagnostic, severity="warning") for diagnostic in found.diagnostics)
@@ -69,6 +70,8 @@ def _flag_dead_globs(file: str, globs: Sequence[str], project: ProjectFiles, rep
         return
     text = (project.read(file) or b"").decode(errors="replace")
     for glob in globs:
+        if glob.endswith("/**/*") and glob.removesuffix("/**/*") in globs:
+            continue  # it only says that the other may name a folder too
         # An agent may read a glob as if it began with `**/`. The message shows it as it was written.
         written = glob if glob in text else glob.removeprefix("**/")
         at = project.at(file, line_of(written, text))
@@ -77,6 +80,16 @@ def _flag_dead_globs(file: str, globs: Sequence[str], project: ProjectFiles, rep
                 report.warning("dead-glob", at, f"`{written}` matches no file")
         except ValueError as error:
             report.warning("dead-glob", at, f"`{written}` cannot be used: {error}")
+
+
+def _flag_misnamed_entry_files(project: ProjectFiles, report: Report) -> None:
+    """Such as `claude.md`, which loads only where the file system ignores letter case, and `AGENT.md`."""
+    names = {name for agent in AGENTS.values() for name in agent.entry_files}
+    by_spelling = {name.lower(): name for name in names} | {"agent.md": SHARED_ENTRY_FILE}
+    for path in project.paths:
+        meant = by_spelling.get(path.lower())
+        if meant and meant not in project.paths:
+            report.warning("ignored-file", project.at(path), f"agents look for `{meant}`, and may skip this name")
 
 
 def _flag_unread_nested_files(agent: Agent, loaded: list[LoadedFile], project: ProjectFiles, report: Report) -> None:

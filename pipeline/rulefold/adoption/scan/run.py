@@ -7,10 +7,11 @@ from pathlib import Path
 from rulefold.adoption.adopt.own_plan import own_plan
 from rulefold.adoption.adopt.record import load_runs
 from rulefold.adoption.adopt.weighing import WeighedPlan
-from rulefold.adoption.planning.instructions import agents_in_use, read_instructions
+from rulefold.adoption.planning.instructions import read_instructions
 from rulefold.adoption.replay.costs import Meter
 from rulefold.adoption.replay.tasks import TaskHistory
 from rulefold.adoption.scan.faults import flag_faults
+from rulefold.agents.loading import agents_in_use
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.files.project_files import ProjectFiles
 

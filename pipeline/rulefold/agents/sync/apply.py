@@ -54,14 +54,15 @@ class Update:
 
 def update_for(project: ProjectFiles, plan: Plan, force: bool = False) -> Update:
     """Compare a project with a plan. With `force`, edits to generated text are no objection."""
-    return _Comparison(Target(project.root), plan, load_record(project), force).run()
+    return _Comparison(project, plan, load_record(project), force).run()
 
 
 class _Comparison:
     """Works out an update, and fills in the new record as it goes."""
 
-    def __init__(self, target: Target, plan: Plan, old: SyncRecord, force: bool) -> None:
-        self.target = target
+    def __init__(self, project: ProjectFiles, plan: Plan, old: SyncRecord, force: bool) -> None:
+        self.project = project
+        self.target = Target(project.root)
         self.plan = plan
         self.old = old
         self.force = force
@@ -128,7 +129,7 @@ class _Comparison:
         for path, topics in self.plan.topic_lists.items():
             present = self.target.read(path)
             content = (by_path[path].after if path in by_path else present) or b""
-            listed = with_list(content, topics, self.target.at(path))
+            listed = with_list(content, topics, path, self.project)
             if listed == content:
                 continue
             if is_list_edited(content, self.target.at(path)) and not self.force:

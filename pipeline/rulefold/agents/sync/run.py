@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from rulefold.agents.loading import agents_in_use
 from rulefold.agents.sync.apply import Update, update_for
 from rulefold.agents.sync.channels import ChannelChooser, text_channels
 from rulefold.agents.sync.checks import check_originals, check_reach
@@ -17,8 +18,8 @@ from rulefold.agents.sync.skills import plan_skills
 from rulefold.agents.sync.wiring import wire_hooks, wire_mcp
 from rulefold.agents.topics.files import read_topics
 from rulefold.agents.topics.lists import files_with_lists
-from rulefold.base.diagnostics import Diagnostic, Report
-from rulefold.base.settings import Settings
+from rulefold.base.diagnostics import Diagnostic, Position, Report
+from rulefold.base.settings import FILE_NAME, Settings
 from rulefold.files.marked_blocks import find_block
 from rulefold.files.outputs import as_last_built
 from rulefold.files.project_files import ProjectFiles
@@ -26,7 +27,7 @@ from rulefold.files.writer import Target
 from rulefold.model import hook_formats
 from rulefold.model.agents import AGENTS
 from rulefold.model.build import Build
-from rulefold.model.layout import SYNC_RECORD
+from rulefold.model.layout import MANIFEST, SYNC_RECORD
 from rulefold.project.builds import compile_project
 
 SyncMode = Literal["write", "dry-run", "check"]
@@ -56,19 +57,15 @@ def sync_project(root: Path, settings: Settings, request: SyncRequest, mode: Syn
 
 
 def _work_out(project: ProjectFiles, settings: Settings, request: SyncRequest, mode: SyncMode) -> SyncResult:
+    report = Report()
     choices = choices_for(project, settings, request)
     if not choices.agents:
         result = SyncResult(update_for(project, Plan(), request.force), costs=[], diagnostics=())
-    elif _has_only_topics(project, settings):
-        from rulefold.compiler.compile import compile_skills  # a sync from the cache never loads the compiler
-
-        # Lists of topics need no record, so without hooks or a server there is nothing to remember.
-        choices = choices if choices.hooks or choices.mcp else Choices()
-        result = prepare(compile_skills([], settings), project, choices, settings, request.force)
+    elif _has_only_topics(project, settings, request):
+        result = _prepare_topics(project, settings, request, report)
     else:
         result = prepare(compile_project(as_last_built(settings)), project, choices, settings, request.force)
 
-    report = Report()
     report.extend(result.diagnostics)
     if mode == "check":
         for change in result.update.changes:
@@ -78,14 +75,30 @@ def _work_out(project: ProjectFiles, settings: Settings, request: SyncRequest, m
     return SyncResult(result.update, result.costs, report.diagnostics)
 
 
-def _has_only_topics(project: ProjectFiles, settings: Settings) -> bool:
-    """Whether a project has no handbook, and none is installed in it, but there are topics or hooks to look after."""
+def _has_only_topics(project: ProjectFiles, settings: Settings, request: SyncRequest) -> bool:
+    """Whether there are topics or their hooks to look after, and no handbook.
+
+    Many projects have a `skills` folder of their own. Until the user shows that it is meant for us, it is none.
+    """
     installed = load_record(project).files.keys()
-    if Path(settings.skills).is_dir() or installed - {hook_formats.FILE}:
+    is_meant_for_us = Path(FILE_NAME).is_file() or Path(settings.out, MANIFEST).is_file()
+    if request.names_sources or installed - {hook_formats.FILE} or (is_meant_for_us and Path(settings.skills).is_dir()):
         return False
     faults = Report()
     topics = read_topics(project, faults)
     return bool(installed or topics or faults.failed or files_with_lists(topics, project))
+
+
+def _prepare_topics(project: ProjectFiles, settings: Settings, request: SyncRequest, report: Report) -> SyncResult:
+    from rulefold.compiler.compile import compile_skills  # a sync from the cache never loads the compiler
+
+    if Path(settings.skills).is_dir():
+        hint = f"If it holds rules for this project's agents, run `rulefold sync --skills {settings.skills}`."
+        report.note("not-synced", Position(settings.skills), "this folder was never built, and is not installed", hint)
+    choices = choices_for(project, settings, request, first_agents=agents_in_use(project))
+    if not choices.hooks and not choices.mcp:
+        choices = Choices()  # lists of topics need no record, so there is nothing to remember
+    return prepare(compile_skills([], settings), project, choices, settings, request.force)
 
 
 def prepare(

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from rulefold.agents.loading import LoadedFile
 from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.globs import rooted
+from rulefold.base.text import canonical
 from rulefold.compiler.parse.delivery import command_problems, read_commands, read_intent
 from rulefold.compiler.parse.paths import read_paths
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import is_markdown
-from rulefold.markdown.frontmatter import dump_fields, split_frontmatter, with_usual_keys
+from rulefold.markdown.frontmatter import dump_fields, has_frontmatter, split_frontmatter, with_usual_keys
 from rulefold.model.agent import RuleFormat
 from rulefold.model.agents import AGENTS
 from rulefold.model.fields import Fields
@@ -26,9 +27,13 @@ def read_topics(project: ProjectFiles, report: Report) -> list[Topic]:
     topics = []
     for folder in (*TOPIC_FOLDERS, *map(native_topic_folder, formats)):
         for path in filter(is_markdown, project.files_under(folder)):
-            if _LISTED_IN.encode() in (project.read(path) or b""):
+            data = project.read(path) or b""
+            if _LISTED_IN.lower().encode() in data.lower():
                 with report.collecting():
                     topics += _topic_in(path, project, report)
+            elif folder in TOPIC_FOLDERS and has_frontmatter(canonical(data).decode(errors="replace")):
+                hint = f"Add `{_LISTED_IN}`, with the path of the entry file that should list it."
+                report.warning("unlisted-topic", project.at(path), "no list leads an agent to this file", hint)
     return topics
 
 
@@ -70,7 +75,7 @@ def _triggers(fields: Fields) -> Triggers:
 
 def _topic_in(path: str, project: ProjectFiles, report: Report) -> list[Topic]:
     written, _body, _ = split_frontmatter(project.text(path) or "", project.at(path))
-    fields = with_usual_keys(written, RULE_SPELLINGS, report)
+    fields = with_usual_keys(written, RULE_SPELLINGS | {_LISTED_IN: _LISTED_IN, _DOCUMENT: _DOCUMENT}, report)
     if _LISTED_IN not in fields.values:
         return []
     for problem in command_problems(fields):
@@ -79,6 +84,9 @@ def _topic_in(path: str, project: ProjectFiles, report: Report) -> list[Topic]:
     if triggers == Triggers():
         hint = "Give it `paths`, `whenCommand`, `intent` or `appliesWhen`."
         raise failure("no-trigger", fields.at, "nothing says when this topic applies", hint)
+    if not triggers.paths and not path.startswith(TOPIC_FOLDERS):
+        message = "without `paths`, an agent may load a file in its rule folder for every task"
+        report.warning("always-loaded", fields.at, message, f"Move it to {TOPIC_FOLDERS[0]}.")
     listed_in = _existing_files(fields, _LISTED_IN, fields.texts(_LISTED_IN), project)
     document = fields.text(_DOCUMENT)
     if document:

@@ -15,8 +15,7 @@ from rulefold.markdown.mentions import defused_line
 from rulefold.model.agents import AGENTS
 from rulefold.model.topic import Topic, Triggers
 
-HOW_TO_READ = "Read each file when its case comes up. Paths are from the project's root."
-_OPENING = f"## More rules\n\n{HOW_TO_READ}\n\n"
+HOW_TO_READ = "Read each file when its case comes up."
 _SMALLEST_CUT_BYTES = min(size for agent in AGENTS.values() for size in (agent.file_bytes, agent.entry_bytes) if size)
 
 
@@ -56,12 +55,15 @@ def files_with_lists(topics: Sequence[Topic], project: ProjectFiles) -> dict[str
     return found
 
 
-def with_list(data: bytes, topics: Sequence[Topic], at: Position) -> bytes:
+def with_list(data: bytes, topics: Sequence[Topic], path: str, project: ProjectFiles) -> bytes:
     """A file with the list of these topics. One that says the same already stays as it is, however it is formatted."""
+    at = project.at(path)
     shared = find_block(data, at, TOPIC_LIST)
     if not topics:
         return shared.without_block() if shared.block else data
-    text = _OPENING + "".join(row_for(topic) for topic in sorted(topics, key=lambda topic: topic.page))
+    start = _code(project.place_in_repository) if project.place_in_repository else "the project's root"
+    rows = "".join(row_for(topic) for topic in sorted(topics, key=lambda topic: topic.page))
+    text = f"## More rules\n\n{HOW_TO_READ} Paths are from {start}.\n\n{rows}"
     if shared.block and _checksum(_inside(shared.block)) == _checksum(text):
         return data
     block = f"<!-- {TOPIC_LIST}:start {_checksum(text)} -->\n\n{text}\n<!-- {TOPIC_LIST}:end -->"

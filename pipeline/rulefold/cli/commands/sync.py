@@ -51,10 +51,12 @@ def command(
     mode: SyncMode = "write"
     if check or dry_run:
         mode = "check" if check else "dry-run"
-    is_named = click.get_current_context().get_parameter_source("root") is not ParameterSource.DEFAULT
+    context = click.get_current_context()
+    is_named = context.get_parameter_source("root") is not ParameterSource.DEFAULT
     if not is_named:
         root = workplace().folder_to_sync(settings)
-    result = sync_project(root, settings, SyncRequest(agents, hooks, mcp, remove, force), mode)
+    request = SyncRequest(agents, hooks, mcp, remove, force, names_sources=context.params["skills"] is not None)
+    result = sync_project(root, settings, request, mode)
 
     changes = result.update.changes
     lines = []
