@@ -75,6 +75,9 @@ def test_a_list_may_be_formatted_but_an_edit_of_it_is_not_overwritten(adopted):
     ("old", "new", "code"),
     [
         ("- AGENTS.md", "- GONE.md", "bad-value"),
+        ("- AGENTS.md", "- src/cart/main.js", "bad-value"),
+        ("- AGENTS.md", "- .git/config", "bad-value"),
+        ("listedIn", "listedin", "misspelt-key"),
         ("appliesWhen", "appliesWen", "misspelt-key"),
         ("---\n\n", "\n", "bad-frontmatter"),
     ],
@@ -180,5 +183,7 @@ def test_a_topic_that_no_list_leads_to_or_that_is_always_on_is_named(adopted):
 def test_reading_the_start_of_a_topic_is_not_reading_it(adopted):
     adopted.run("sync", "--agent", "claude", "--hooks")
     before_tool(adopted, "Read", file_path=RELEASES, limit=3)
+    before_tool(adopted, "Read", file_path=f"other/{RELEASES}")
+    before_tool(adopted, "Bash", command=f"cat {RELEASES} | head -3")
     decision, reason = before_tool(adopted, "Bash", command="git tag v1")
     assert (decision, "RELEASE-14" in reason, "listedIn" in reason) == ("deny", True, False)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from rulefold.agents.generated_mark import generated_from
 from rulefold.base.diagnostics import Position, RulefoldError
 from rulefold.base.globs import subtree
+from rulefold.base.text import canonical
 from rulefold.compiler.parse.metadata import is_valid_header
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import is_markdown
@@ -83,9 +84,9 @@ def entry_files_with_imports(agent: Agent, project: ProjectFiles) -> list[str]:
 def entry_loads(agent: Agent, project: ProjectFiles) -> Iterator[LoadedFile]:
     paths = entry_files(agent, project)
     for path in paths:
-        text = project.text(path)
-        if text is not None:
-            yield LoadedFile(path, Scope(when="start"), text)
+        data = project.read(path)
+        if data is not None:
+            yield LoadedFile(path, Scope(when="start"), canonical(data).decode(errors="replace"))
     for path in agent.entry_files:
         if path not in paths and project.read(path):
             yield _ignored(path, f"{agent.override_file} replaces this file")
@@ -95,9 +96,23 @@ def entry_files(agent: Agent, project: ProjectFiles) -> tuple[str, ...]:
     """The files that the agent would read at start in this project, if they were there."""
     if agent.override_file and project.read(agent.override_file):
         return (agent.override_file,)
-    if agent.fallback_entry_file and all(project.read(path) is None for path in agent.entry_files):
+    if agent.fallback_entry_file and not any(project.has(path) for path in agent.entry_files):
         return (*agent.entry_files, agent.fallback_entry_file)
     return tuple(dict.fromkeys([*_entry_files_from_settings(agent, project), *agent.entry_files]))
+
+
+def is_instruction_file(path: str, project: ProjectFiles) -> bool:
+    """Whether a path is that of some agent's entry file, or of a page in its rule folder. Symlinks are followed."""
+    real = project.real(path)
+    if real is None:
+        return False
+    for agent in AGENTS.values():
+        if real in map(project.real, (*agent.entry_files, *entry_files(agent, project))):
+            return True
+        folder = project.real(agent.rule_format.folder) if agent.rule_format else None
+        if folder and is_markdown(real) and (real.startswith(f"{folder}/") or path.startswith(f"{folder}/")):
+            return True
+    return False
 
 
 def rule_formats(agent: Agent) -> list[RuleFormat]:

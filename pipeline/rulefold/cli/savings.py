@@ -23,7 +23,7 @@ def savings_table(weighed: "WeighedPlan", agents: Sequence[str]) -> str:
 def nothing_to_move(weighed: "WeighedPlan", agents: Sequence[str]) -> str:
     """What to say when a plan changes nothing. The signals miss much, so with a large start there is more to say."""
     reason = "nothing can safely move that would save tokens"
-    if weighed.forgone_tokens:
+    if weighed.forgone_tokens > 0:
         reason = f"moving text would save a typical task only {weighed.forgone_tokens:,} tokens"
     if max(weighed.before[name].start for name in agents) < _LARGE_START_TOKENS:
         return f"This project is fine as it is: {reason}."

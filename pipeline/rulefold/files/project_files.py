@@ -70,6 +70,10 @@ class ProjectFiles:
         file = os.path.join(self.root, real)
         return read_file(file) if os.path.isfile(file) else None
 
+    def has(self, path: str) -> bool:
+        """Whether there is such a file, even if it is a symlink to one outside the project."""
+        return self.read(path) is not None or (self.real(path) is None and os.path.isfile(self.root / path))
+
     def text(self, path: str) -> str | None:
         data = self.read(path)
         return None if data is None else decode(data, self.at(path).file)
@@ -84,7 +88,7 @@ class ProjectFiles:
             prefix = Path(parent).relative_to(self.root).as_posix()
             found.update(f"{prefix}/{portable_name(name)}" for name in names if not is_hidden(name))
         deleted = {path for path in found if path in self.pending and self.pending[path] is None}
-        return sorted(folder + path.removeprefix(real) for path in found - deleted)
+        return sorted(folder + path.removeprefix(real) for path in found - deleted if _can_be_named(path))
 
     def skills_in(self, folder: str) -> list[str]:
         """The folder of each skill that is installed in a folder."""
@@ -105,7 +109,7 @@ class ProjectFiles:
         """
         if self._on_disk:
             return self._on_disk.paths
-        return listed_files(self.root) or sorted(self._walk())
+        return list(filter(_can_be_named, listed_files(self.root) or sorted(self._walk())))
 
     @cached_property
     def place_in_repository(self) -> str:
@@ -154,3 +158,8 @@ def _is_the_teams_own(path: str) -> bool:
     if any(f"/{folder}/" in f"/{path}" for folder in skill_folders):
         return False
     return set(path.split("/")).isdisjoint(_OTHER_PEOPLES_FOLDERS)
+
+
+def _can_be_named(path: str) -> bool:
+    """False for a name that is not UTF-8, which no instruction or message could spell."""
+    return path.isascii() or not any("\udc80" <= char <= "\udcff" for char in path)

@@ -15,8 +15,8 @@ from rulefold.base.text import canonical
 
 LOCK = ".rulefold-lock"
 STAGING = ".rulefold-staging"
-# A backslash, a NUL, or a part that is empty, `.` or `..`.
-_UNSAFE_IN_PATH = re.compile(r"[\\\0]|/\.{0,2}/")
+# A backslash, a NUL, or a part that is empty, `.`, `..` or git's own folder.
+_UNSAFE_IN_PATH = re.compile(r"[\\\0]|/\.{0,2}/|/\.(?i:git)/")
 _LOCK_WAIT_SECONDS = 600
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from rulefold.model.ref import RuleRef
@@ -19,15 +20,18 @@ _PAGE = r"(?<![^/\s])([^/\s]+)/(?:(?:contracts|rules)/([^/\s]+)|RULES_INDEX)\.md
 def opened_items(event: Event, paths: list[str], table: AgentTable) -> list[str]:
     """The rules and indexes whose page the agent is about to read."""
     if event.tool == "read":
-        return [] if event.is_partial_read else _items_at(paths, table)
+        return [] if event.is_partial_read else _items_at(paths, table) + _topics_at(paths, table.root, table)
     line = event.shell_line[:_COMMAND_CHARS]
-    if not _items_at([line], table):  # spares loading the shell parser
+    names_a_topic = any(os.path.basename(topic) in line for topic in table.topics)
+    if not names_a_topic and not _items_at([line], table):  # spares loading the shell parser
+        return []
+    if "|" in line.replace("||", ""):  # the agent may see only a part
         return []
     from rulefold.base.programs import invocations, program_name
 
     opened = []
     for program, *arguments in invocations(line):
-        keys = _items_at(arguments, table)
+        keys = _items_at(arguments, table) + _topics_at(arguments, event.cwd, table)
         if program_name(program) in _PRINTERS:
             opened += keys
         elif program_name(program) == "sed" and (span := re.match(r"-n 1,(\d{1,9})p ", " ".join(arguments))):
@@ -39,7 +43,6 @@ def _items_at(texts: list[str], table: AgentTable) -> list[str]:
     """The items whose installed page these texts name."""
     keys = []
     for text in texts:
-        keys += [topic for topic in table.topics if topic in text and table.reaches_agent(topic)]
         if ".md" not in text:  # spares compiling the pattern
             continue
         for skill, rule_id in re.findall(_PAGE, text):
@@ -47,6 +50,13 @@ def _items_at(texts: list[str], table: AgentTable) -> list[str]:
             if table.reaches_agent(key) and f"{table.home(key)}/{skill}/" in text:
                 keys.append(key)
     return keys
+
+
+def _topics_at(files: list[str], folder: str, table: AgentTable) -> list[str]:
+    """The topics among some files that are named from `folder`."""
+    inside = os.path.join(table.root, "")
+    paths = [os.path.abspath(os.path.join(folder, file)).removeprefix(inside).replace(os.sep, "/") for file in files]
+    return [path for path in paths if path in table.topics and table.reaches_agent(path)]
 
 
 def _has_at_most(lines: int, key: str, table: AgentTable) -> bool:

@@ -136,7 +136,8 @@ def test_links_still_lead_to_the_same_places(project):
 def test_a_file_that_cannot_be_cut_safely_is_left_alone(project, entry, cause):
     open_shop(project, entry)
     [note] = project.json("adopt")["diagnostics"]
-    assert (note["code"], cause in note["message"], project.read("CLAUDE.md")) == ("left-alone", True, entry)
+    assert ("leaves this file alone" in note["message"], cause in note["message"]) == (True, True)
+    assert project.read("CLAUDE.md") == entry
 
 
 @pytest.mark.parametrize("name", ["CLAUDE.local.md", "CLAUDE.md"])
@@ -158,13 +159,20 @@ def test_moved_text_never_goes_where_git_would_ignore_it(shop):
 
 
 def test_the_list_stands_before_the_place_where_an_agent_cuts_the_file(project):
-    open_shop(
-        project, f"# Shop\n\n## Naming\n\n{bullets('NAMING', 400)}\n## Releases\n\n{bullets('R', 90)}", "AGENTS.md"
-    )
+    top = "---\n# a comment\nowner: us\n---\n<!-- BEGIN tool -->\n\n## Theirs\n\nText.\n\n<!-- END tool -->\n\n"
+    open_shop(project, f"{top}## Naming\n\n{bullets('NAMING', 400)}\n## Releases\n\n{bullets('R', 90)}", "AGENTS.md")
     project.run("adopt")
     text = project.read("AGENTS.md")
-    assert text.index("releases.md") < 1_000
+    assert text.startswith(f"{top}<!-- rulefold-topics:start")
     assert text.count("NAMING-") == 400
+
+
+def test_one_run_makes_only_so_many_topics(project):
+    recipes = "".join(f"## Adding a widget{number}\n\n{bullets(f'W{number}', 10 + number)}\n" for number in range(30))
+    open_shop(project, f"# Shop\n\n{recipes}")
+    project.run("adopt")
+    assert len(project.tree(".agents/topics")) == 24
+    assert ("W5-1:" in start_text(project), "W6-1:" in start_text(project)) == (True, False)
 
 
 def test_a_project_elsewhere_and_without_git(project):

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 from helpers import COMMAND
-from shop import files_of, plan_for, start_text
+from shop import bullets, files_of, plan_for, start_text
 
 RELEASES = '[topics.releases]\nwhenCommand = "npm publish"'
 
@@ -24,7 +24,7 @@ def test_a_saved_plan_gives_what_adopt_would_have_done_and_can_be_edited(shop):
     by_itself = files_of(shop)
     shop.run("adopt", "--undo")
     shop.run("adopt", "--plan", "../plan.toml")
-    assert files_of(shop) == by_itself
+    assert files_of(shop) | {".rulefold/adopt.json": b""} == by_itself | {".rulefold/adopt.json": b""}
     assert shop.json("adopt", "--plan", "../plan.toml")["changes"] == []
 
     shop.run("adopt", "--undo")
@@ -157,3 +157,20 @@ def test_a_time_out_ends_the_agents_children_too(shop):
     assert select.select([pipe], [], [], 30)[0]
     assert os.read(pipe, 1) == b""
     os.close(pipe)
+
+
+def test_saving_a_plan_overwrites_nothing(shop):
+    before = files_of(shop)
+    assert shop.codes("adopt", "--dry-run", "--save", "CLAUDE.md", status=1) == ["not-ours"]
+    assert files_of(shop) == before
+
+
+def test_what_a_plan_decided_stands(shop):
+    plan = plan_for(shop, RELEASES, releases="RELEASE-")
+    shop.run("adopt", "--plan", shop.write("../plan.toml", plan))
+    [error] = shop.errors("adopt", "--plan", shop.write("../plan.toml", plan.replace("npm publish", "git tag")))
+    assert "--undo" in error["hint"]
+
+    shop.write("CLAUDE.md", shop.read("CLAUDE.md") + f"\n## Troubleshooting\n\n{bullets('NEW', 30)}")
+    shop.run("adopt")
+    assert ("BILLING-1" in start_text(shop), "NEW-1" in start_text(shop)) == (True, False)

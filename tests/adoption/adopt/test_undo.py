@@ -1,3 +1,4 @@
+import base64
 import os
 
 import pytest
@@ -83,3 +84,23 @@ def test_undo_keeps_a_line_that_was_added_at_the_end(shop):
     shop.write("CLAUDE.md", shop.read("CLAUDE.md") + "- A new rule.\n")
     shop.run("adopt", "--undo")
     assert shop.read("CLAUDE.md") == original + "- A new rule.\n"
+
+
+@pytest.mark.parametrize("path", [".git/config", ".git/notes.md", "src/cart/main.js"])
+def test_a_record_from_elsewhere_cannot_change_other_files(shop, path):
+    if not (shop.root / path).exists():
+        shop.write(path, "Notes.\n")
+    before = shop.tree()
+    file = {"before": base64.b64encode(b"changed").decode(), "after": base64.b64encode(before[path]).decode()}
+    shop.write(".rulefold/adopt.json", {"runs": [{"basis": "", "plan": "", "kept": "", "files": {path: file}}]})
+    assert shop.errors("adopt", "--undo")
+    assert shop.tree()[path] == before[path]
+
+
+def test_undo_leaves_no_folder_of_a_deleted_topic(shop):
+    before = folders_of(shop)
+    shop.run("adopt")
+    for path in shop.tree(".agents/topics"):
+        (shop.root / ".agents/topics" / path).unlink()
+    shop.run("adopt", "--undo")
+    assert folders_of(shop) == before

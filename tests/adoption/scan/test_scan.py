@@ -93,9 +93,19 @@ def test_a_project_without_instructions(project):
     assert project.json("scan", "--agent", "gemini")["agents"]["gemini"]["start"] == 0
 
 
-def test_a_file_that_is_not_utf8_is_named(project):
-    project.write("CLAUDE.md", "A shop.\n".encode("utf-16"))
-    assert [(error["code"], error["file"]) for error in project.errors("scan")] == [("not-utf8", "CLAUDE.md")]
+def test_a_file_that_cannot_be_read_is_one_more_finding(project):
+    project.write("CLAUDE.md", "A café.\n".encode("cp1252"))
+    project.write("AGENTS.md", "A shop.\n".encode("utf-16"))
+    project.write(".rulefold/adopt.json", "<<<<<<< HEAD\n")
+    project.write(".claude/rules/caf\udce9.md", "A rule.\n")
+    (project.root / ".claude/rules/shared.md").symlink_to(project.write("../shared.md", "A rule.\n"))
+    found = {(one["code"], one["file"]) for one in project.json("scan")["diagnostics"]}
+    assert found == {
+        ("not-utf8", "CLAUDE.md"),
+        ("not-utf8", "AGENTS.md"),
+        ("bad-json", ".rulefold/adopt.json"),
+        ("left-alone", ".claude/rules/shared.md"),
+    }
 
 
 def test_a_misnamed_entry_file(project):

@@ -3,6 +3,7 @@
 import itertools
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -34,12 +35,12 @@ def moves_of(plan: AdoptionPlan, instructions: Instructions) -> list[Move]:
     """One for each document, and one for the text that the same agents read. None then reads what it did not before."""
     placer = _TopicPlacer(instructions)
     moves = []
-    for name, triggers in plan.topics.items():
-        parts: dict[str | frozenset[str], list[PlanItem]] = {}
-        for item in instructions.items:
-            if plan.decisions[item.number].to == name:
-                parts.setdefault(item.document or instructions.readers[item.file], []).append(item)
+    parts_by_topic: dict[str, dict[str | frozenset[str], list[PlanItem]]] = defaultdict(lambda: defaultdict(list))
+    for item in instructions.items:
+        parts_by_topic[plan.decisions[item.number].to][item.document or instructions.readers[item.file]].append(item)
 
+    for name, triggers in plan.topics.items():
+        parts = parts_by_topic[name]
         largest = max(parts.values(), key=_length)
         for items in parts.values():
             stem = slug(posixpath.splitext(posixpath.basename(items[0].document or items[0].file))[0])

@@ -1,12 +1,13 @@
 """Before anything is written: the proof that a plan deletes and rewords nothing."""
 
-from rulefold.adoption.adopt.rewriting import only_names_its_file
+from rulefold.adoption.adopt.rewriting import frames_to_take
 from rulefold.adoption.adopt.weighing import WeighedPlan
 from rulefold.adoption.planning.instructions import Instructions
 from rulefold.adoption.planning.items import PlanItem
 from rulefold.base.diagnostics import Report
 from rulefold.base.settings import Settings
 from rulefold.base.text import decode
+from rulefold.files.sources import is_markdown
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.lossless import check_page
 from rulefold.model.document import Block, Document
@@ -36,7 +37,7 @@ def prove_nothing_lost(weighed: WeighedPlan, instructions: Instructions, setting
 
 def _check_in_order(source: Document, items: list[PlanItem], text: str, place: str, report: Report) -> None:
     page = "\n".join(parse_document(text, place, source.at).lines)
-    frames = [frame for item in items for frame in item.frames if not only_names_its_file(frame, source)]
+    frames = frames_to_take(items, source)
     spans = sorted({*(item.lines for item in items), *(frame.lines for frame in frames)}, key=lambda lines: lines.start)
     blocks = [Block("paragraph", lines.start, lines.stop, text="", root=lines.start) for lines in spans]
     check_page(source, blocks, page, place, report)
@@ -44,4 +45,4 @@ def _check_in_order(source: Document, items: list[PlanItem], text: str, place: s
 
 def _as_markdown(path: str) -> str:
     """The audit reads only Markdown, and an entry file need not have that ending."""
-    return path if path.endswith(".md") else f"{path}.md"
+    return path if is_markdown(path) else f"{path}.md"

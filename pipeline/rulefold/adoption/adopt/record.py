@@ -6,14 +6,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rulefold.base.diagnostics import failure
+from rulefold.agents.loading import is_instruction_file
+from rulefold.base.diagnostics import RulefoldError, failure
 from rulefold.base.formats import load_json
 from rulefold.base.text import canonical
 from rulefold.files.git import merged
 from rulefold.files.project_files import ProjectFiles
+from rulefold.files.sources import is_markdown
 from rulefold.model.layout import ADOPTION_RECORD
 
 FORMAT = 1
+_IF_DAMAGED = "Restore it from git, or delete it: only `adopt --undo` needs it."
 FileState = Literal["adopted", "original", "edited"]
 
 
@@ -55,8 +58,10 @@ class ReplacedFile(Struct, frozen=True):
 class AdoptionRun(Struct, frozen=True, rename="camel"):
     basis: str
     """That of its plan."""
-    basis_after: str
-    """That of the instructions as it left them."""
+    plan: str
+    """The checksum of the plan that it was given. It is empty when it made its own."""
+    kept: str
+    """The fingerprints of the items that it left, with spaces between. Later runs respect these decisions."""
     files: dict[str, ReplacedFile]
     empty_folders: list[str] = []
     """Folders of the user's that were empty. Deleting our files in one must not take it away."""
@@ -77,9 +82,17 @@ def load_runs(project: ProjectFiles) -> list[AdoptionRun]:
     if data is None:
         return []
     at = project.at(ADOPTION_RECORD)
-    record = load_json(data, AdoptionRecord, at.file)
+    try:
+        record = load_json(data, AdoptionRecord, at.file)
+    except RulefoldError as error:
+        cause = error.diagnostics[0]
+        raise failure(cause.code, project.at(ADOPTION_RECORD, cause.line), cause.message, _IF_DAMAGED) from None
     if record.format != FORMAT:
         raise failure("newer-format", at, f"this file has format {record.format}", "Upgrade rulefold.")
+    # The record comes with a clone, so it is not trusted to name just any file.
+    for path in (path for run in record.runs for path in run.files):
+        if not is_markdown(path) and not is_instruction_file(path, project):
+            raise failure("bad-value", at, f"`{path}` is no file that adopt writes", _IF_DAMAGED)
     runs = list(record.runs)
     while runs and set(runs[-1].states(project).values()) <= {"original"}:
         runs.pop()

@@ -7,10 +7,10 @@ from itertools import groupby
 
 from rulefold.adoption.adopt.moves import Move
 from rulefold.adoption.planning.instructions import RULE_FOLDERS, InstructionFile, Instructions
-from rulefold.adoption.planning.items import Frame, PlanItem
+from rulefold.adoption.planning.items import Frame, PlanItem, is_title
 from rulefold.agents.topics.files import read_topics, topic_text
-from rulefold.agents.topics.lists import files_with_lists, is_list_edited, with_list
-from rulefold.base.diagnostics import Report, failure
+from rulefold.agents.topics.lists import files_with_lists, object_to_edited_list, with_list
+from rulefold.base.diagnostics import Report
 from rulefold.base.text import encode_link, is_external
 from rulefold.markdown.titles import github_anchor
 from rulefold.model.document import Document, Link
@@ -23,23 +23,24 @@ def rewritten_files(moves: Sequence[Move], instructions: Instructions) -> dict[s
     """The topics come first. Written in this order, no text is ever missing from the disk."""
     files = {move.topic.file: topic_file(move, instructions).encode() for move in moves}
     moved = [item for move in moves for item in move.items]
+    moved_numbers = {item.number for item in moved}
     documents = {item.document for item in moved if item.document}
     for path, file in instructions.files.items():
         own_items = [item for item in instructions.items if item.file == path and not item.document]
-        content = _what_stays(file, own_items, {item.number for item in moved}, documents)
+        content = _what_stays(file, own_items, moved_numbers, documents)
         if content != file.data:
             files[path] = content
 
+    report = Report()
     project = instructions.project
     topics = [*read_topics(project, Report()), *(move.topic for move in moves)]
     changed_lists = {path for move in moves for path in move.topic.listed_in}
     for path, listed in files_with_lists(topics, project).items():
         if path in changed_lists:
             content = files.get(path, project.read(path) or b"")
-            if is_list_edited(content, project.at(path)):
-                hint = "Put the change into the topic's frontmatter, then run `rulefold sync --force`."
-                raise failure("edited-output", project.at(path), "the list of topics was edited by hand", hint)
+            object_to_edited_list(content, project.at(path), report)
             files[path] = with_list(content, listed, path, project)
+    report.raise_errors()
     return files
 
 
@@ -58,7 +59,7 @@ def topic_file(move: Move, instructions: Instructions) -> str:
 def _moved_text(document: Document, items: list[PlanItem], destination: str) -> str:
     """Some items of one file with their frames, and with links that still lead to the same places."""
     lines = document.relinked(lambda link: _address_from(destination, link, document.path))
-    frames = {frame for item in items for frame in item.frames if not only_names_its_file(frame, document)}
+    frames = frames_to_take(items, document)
     groups = {item.lines: item.group for item in items}
     groups.update({frame.lines: frame.lines.start for frame in frames})
 
@@ -73,15 +74,16 @@ def _moved_text(document: Document, items: list[PlanItem], destination: str) -> 
     return "\n".join(text)
 
 
-def only_names_its_file(frame: Frame, document: Document) -> bool:
+def frames_to_take(items: Sequence[PlanItem], document: Document) -> set[Frame]:
+    frames = {frame for item in items for frame in item.frames}
+    return {frame for frame in frames if not _only_names_its_file(frame, document)}
+
+
+def _only_names_its_file(frame: Frame, document: Document) -> bool:
     """True of an entry file's title, such as `# AGENTS.md` or the project's name, which says nothing of a topic."""
-    if not _is_title(frame, document) or document.path.startswith(RULE_FOLDERS):
+    if not is_title(frame, document) or document.path.startswith(RULE_FOLDERS):
         return False
     return frame.text.lower().endswith(".md") or sum(heading.level == 1 for heading in document.outer_headings()) == 1
-
-
-def _is_title(frame: Frame, document: Document) -> bool:
-    return frame.level == 1 and frame.lines.start == document.outer_headings()[0].start
 
 
 def _address_from(destination: str, link: Link, source: str) -> str | None:
@@ -113,7 +115,7 @@ def _lines_that_go(document: Document, items: list[PlanItem], moved: Collection[
     needed = {frame for item in items if item.number not in moved for frame in item.frames}
     for item in items:
         for depth, heading in enumerate(item.headings):
-            if _is_title(heading, document) or github_anchor(heading.text) in anchors:
+            if is_title(heading, document) or github_anchor(heading.text) in anchors:
                 needed.update(item.headings[: depth + 1])
 
     gone: set[int] = set()

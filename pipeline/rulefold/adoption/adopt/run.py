@@ -20,7 +20,7 @@ from rulefold.adoption.replay.tasks import TaskHistory
 from rulefold.agents.command import AgentCommand
 from rulefold.agents.loading import agents_in_use
 from rulefold.agents.topics.files import read_topics
-from rulefold.base.diagnostics import Diagnostic, Report, failure
+from rulefold.base.diagnostics import Diagnostic, Position, Report, failure
 from rulefold.base.formats import dump_json
 from rulefold.base.settings import Settings
 from rulefold.files.project_files import ProjectFiles
@@ -66,14 +66,14 @@ def adopt_project(root: Path, settings: Settings, request: AdoptRequest) -> Adop
 
     instructions = read_instructions(project, request.agents or agents_in_use(project), report)
     meter = Meter(TaskHistory.of(project))
-    written = _written_plan(instructions, meter, request)
-    if written is None:
+    given = _given_plan(instructions, meter, request)
+    if given is None:
         weighed = own_plan(instructions, meter, runs)
         _save(dump_plan(weighed.plan, instructions).encode(), request)
-    elif runs and written.written.basis == runs[-1].basis != instructions.basis:
+    elif _has_been_applied(given, runs, instructions):
         weighed = adopted_already(instructions, meter)
     else:
-        plan = _approved(checked_plan(written, instructions), instructions, request, report)
+        plan = _approved(checked_plan(given, instructions), instructions, request, report)
         weighed = weigh(plan, instructions, meter)
         for file, why in weighed.dropped.items():
             report.note("not-moved", project.at(file), f"this topic is not made: {why}")
@@ -81,10 +81,10 @@ def adopt_project(root: Path, settings: Settings, request: AdoptRequest) -> Adop
     changes = []
     if weighed.moves:
         prove_nothing_lost(weighed, instructions, settings)
-        changes = _changes(weighed, instructions, runs)
+        changes = _changes(weighed, instructions, runs, given)
     if changes and not request.dry_run:
         _write(changes, Target(root))
-    return Adoption(instructions, weighed, written is None, changes, report.diagnostics)
+    return Adoption(instructions, weighed, given is None, changes, report.diagnostics)
 
 
 def request_text(root: Path, agents: Sequence[str]) -> str:
@@ -106,12 +106,24 @@ def _refuse_half_done(runs: Sequence[AdoptionRun], project: ProjectFiles) -> Non
             raise failure("half-adopted", project.at(unchanged[0]), message, "Run `rulefold adopt --undo` first.")
 
 
-def _written_plan(instructions: Instructions, meter: Meter, request: AdoptRequest) -> PlanFile | None:
+def _has_been_applied(given: PlanFile, runs: Sequence[AdoptionRun], instructions: Instructions) -> bool:
+    """Whether the last run applied this very plan. Another plan for the same text can no longer be applied."""
+    basis = given.written.basis
+    if not runs or basis != runs[-1].basis or basis == instructions.basis:
+        return False
+    if given.checksum != runs[-1].plan:
+        message = "another plan for this text has been applied already"
+        raise failure("stale-plan", given.at("basis"), message, "Run `rulefold adopt --undo` first.")
+    return True
+
+
+def _given_plan(instructions: Instructions, meter: Meter, request: AdoptRequest) -> PlanFile | None:
     """The user's plan or their agent's. An answer is saved before it is checked, so that a fault can be mended."""
     if request.plan_file:
         return load_plan(read_file(request.plan_file), request.plan_file.as_posix())
     if not request.agent_command or not instructions.items:
         return None
+    _refuse_to_overwrite(request.save_to)  # before the answer is paid for
     may_ask_approval = request.approve is not None or request.dry_run
     answer = request.agent_command.ask(plan_request(instructions, meter, may_ask_approval))
     _save(answer, request)
@@ -120,7 +132,14 @@ def _written_plan(instructions: Instructions, meter: Meter, request: AdoptReques
 
 def _save(plan: bytes, request: AdoptRequest) -> None:
     if request.save_to:
+        _refuse_to_overwrite(request.save_to, plan)
         write_files(request.save_to.parent, {request.save_to.name: plan})
+
+
+def _refuse_to_overwrite(file: Path | None, content: bytes = b"") -> None:
+    if file and file.exists() and read_file(file) not in (b"", content):
+        hint = "Delete it, or choose another name."
+        raise failure("not-ours", Position(file.as_posix()), "this file exists, and would be overwritten", hint)
 
 
 def _approved(plan: AdoptionPlan, instructions: Instructions, request: AdoptRequest, report: Report) -> AdoptionPlan:
@@ -148,7 +167,9 @@ def _approved(plan: AdoptionPlan, instructions: Instructions, request: AdoptRequ
     return plan.keeping(refused)
 
 
-def _changes(weighed: WeighedPlan, instructions: Instructions, runs: list[AdoptionRun]) -> list[Change]:
+def _changes(
+    weighed: WeighedPlan, instructions: Instructions, runs: list[AdoptionRun], given: PlanFile | None
+) -> list[Change]:
     """The record comes first, so that a run which is killed can be undone."""
     project = instructions.project
     changes = [
@@ -158,7 +179,8 @@ def _changes(weighed: WeighedPlan, instructions: Instructions, runs: list[Adopti
     after = read_instructions(project.with_pending(weighed.files), instructions.agents, Report())
     run = AdoptionRun(
         basis=instructions.basis,
-        basis_after=after.basis,
+        plan=given.checksum if given else "",
+        kept=" ".join(item.fingerprint for item in after.items),
         files={path: ReplacedFile(before, weighed.files[path]) for path, before, _ in changes},
         empty_folders=Target(project.root).empty_folders_above([*weighed.files, ADOPTION_RECORD]),
     )

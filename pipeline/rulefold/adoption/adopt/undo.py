@@ -17,6 +17,8 @@ _HOW_TO_GO_ON = "Take the change back, undo, and then make it again in the origi
 @dataclass(frozen=True)
 class Undone:
     changes: list[Change]
+    """With the deletion of each topic that is gone already, which still removes its empty folder."""
+    empty_folders: list[str]
     diagnostics: tuple[Diagnostic, ...]
 
 
@@ -24,16 +26,16 @@ def undo_adoption(root: Path, dry_run: bool = False) -> Undone:
     """Take back every run, the last first. One that cannot keep a later edit stays, as do those before it."""
     project = ProjectFiles.open(root)
     if dry_run:
-        return _work_out(project)[0]
+        return _work_out(project)
     target = Target(root)
     with target.locked():
-        undone, empty_folders = _work_out(project)
+        undone = _work_out(project)
         target.apply(undone.changes)
-        target.make_folders(empty_folders)
+        target.make_folders(undone.empty_folders)
     return undone
 
 
-def _work_out(project: ProjectFiles) -> tuple[Undone, list[str]]:
+def _work_out(project: ProjectFiles) -> Undone:
     report = Report()
     runs = load_runs(project)
     restored: dict[str, bytes | None] = {}
@@ -58,7 +60,8 @@ def _work_out(project: ProjectFiles) -> tuple[Undone, list[str]]:
     contents = dict(sorted(restored.items(), key=lambda entry: entry[1] is None))
     contents[ADOPTION_RECORD] = dump_json(AdoptionRecord(runs=runs)) if runs else None
     changes = [Change(path, target.read(path), content) for path, content in contents.items()]
-    return Undone([change for change in changes if change.before != change.after], report.diagnostics), empty_folders
+    changes = [change for change in changes if change.before != change.after or change.path in restored]
+    return Undone(changes, empty_folders, report.diagnostics)
 
 
 def _before_run(run: AdoptionRun, project: ProjectFiles, report: Report) -> dict[str, bytes | None] | None:
@@ -66,7 +69,7 @@ def _before_run(run: AdoptionRun, project: ProjectFiles, report: Report) -> dict
     contents: dict[str, bytes | None] = {}
     kept_edits = Report()
     for path, state in run.states(project).items():
-        if state == "adopted":
+        if state == "adopted" or (state == "original" and run.files[path].before is None):
             contents[path] = run.files[path].before
         elif state == "edited":
             contents[path] = run.files[path].original_with(project.read(path))

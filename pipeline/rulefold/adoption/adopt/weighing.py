@@ -15,8 +15,10 @@ from rulefold.agents.loading import agents_in_use
 from rulefold.agents.topics.lists import row_for
 from rulefold.model.agents import AGENTS
 
-_WORKING_SHARE = 2 / 3
+WORKING_SHARE = 2 / 3
 """The share of conversations that are taken to change something. The others only ask, and pay for the start alone."""
+MOST_TOPICS = 24
+"""For one run. More would make a list that neither people nor agents take in."""
 _LATE_READ_WEIGHT = 0.5
 """Text that arrives only when a task is finished is carried through fewer of its turns."""
 
@@ -49,7 +51,14 @@ class _Scales:
 
     def weigh(self, plan: AdoptionPlan) -> WeighedPlan:
         moves = moves_of(plan, self.instructions)
-        dropped = [(move, "moving it would cost more than it saves") for move in moves if not self._pays(move)]
+        gains = {move.topic.file: self._gain(move) for move in moves}
+        dropped = []
+        for rank, move in enumerate(sorted(moves, key=lambda move: -gains[move.topic.file])):
+            if gains[move.topic.file] <= 0:
+                dropped.append((move, "moving it would cost more than it saves"))
+            elif rank >= MOST_TOPICS:
+                dropped.append((move, f"{MOST_TOPICS} other topics save more"))
+
         while True:
             dropped_files = {move.topic.file for move, _ in dropped}
             moves = [move for move in moves if move.topic.file not in dropped_files]
@@ -79,11 +88,12 @@ class _Scales:
             if move.topic.document
         )
 
-    def _pays(self, move: Move) -> bool:
-        read_weight = _WORKING_SHARE
+    def _gain(self, move: Move) -> float:
+        """What a move saves the one of the project's agents that it helps most."""
+        read_weight = WORKING_SHARE
         if fires_when_finishing(move.topic.triggers):
             read_weight *= _LATE_READ_WEIGHT
-        return any(self._saving(move, agent, read_weight) > 0 for agent in self.instructions.agents)
+        return max(self._saving(move, agent, read_weight) for agent in self.instructions.agents)
 
     def _saving(self, move: Move, agent: str, read_weight: float) -> float:
         """An estimate of what one move saves an agent in an average conversation."""

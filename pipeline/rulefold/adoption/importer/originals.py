@@ -131,7 +131,7 @@ class _OriginalsCollector:
             )
 
     def add_topic(self, topic: Topic) -> None:
-        """Add what `adopt` moved, with its triggers. The lists that lead to it are left out, since `sync` makes its own."""
+        """Add what `adopt` moved, with its triggers. The lists that lead to it are not imported."""
         real = self.project.real_for_writing(topic.page)
         self.dealt_with.update((real, self.project.real(topic.file)))
         self._topic_files.add(topic.file)

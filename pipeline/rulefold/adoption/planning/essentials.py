@@ -10,14 +10,14 @@ _PROHIBITION = re.compile(
       \b(?: never | do\ not | don['’]?ts? | (?:must|shall|should|may)\ not | (?:must|should)n['’]t )\b
     | \b(?: avoid | forbid(?:s|den)? | prohibit(?:ed|ions?) | banned | disallowed | off[-\ ]limits | refrain
           | not\ (?:allowed|permitted|to\ do) | under\ no | anti-?patterns? )\b
-    | (?: ^ | [.:;!|—]\ ) [-*+>\d.\s]*+ no\ (?!need\b|longer\b|more\ than\b)[\w`"“*]     # "No default exports."
+    | (?: ^ | [.:;!|—]\ ) [-*+>\d.\ \t]{0,20}+ no\ (?!need\b|longer\b|more\ than\b)[\w`"“*]     # "No default exports."
     | \buse\b[^.\n]{1,60}[,(]\ ?not\b                                                   # "Use pnpm, not npm."
     | \bonly\b[^.\n]{1,60}\b(?:may|can|(?:is|are)\ allowed)\b | \b(?:may|can)\ only\b      # "Only admins may deploy."
     | \b(?:leave|keep|stays?|remains?)\b[^.\n]{0,60}\b(?:untouched|alone|unchanged|as[-\ ]is|out\ of|away\ from)\b
     | \b(?:requires?|needs?|without)\b[^.\n]{0,40}\b(?:approval|sign-?off|permission|consent)\b | \bhands\ off\b
     | [❌🚫⛔]
-    | \b(?: nunca | jam[aá]i?s | prohibido | proibido | não | interdit | ne\ pas | niemals | nie | nicht | verboten | keine?
-          | vietato | никогда | нельзя | запрещ\w+ | не )\b
+    | \b(?: nunca | jam[aá]i?s | prohibido | proibido | não | interdit | ne\ pas | vietato
+          | niemals | nie | nicht | verboten | keine? | никогда | нельзя | запрещ\w+ | не )\b
     | 禁止 | 不要 | 不得 | 不能 | 不可 | 不允许 | 严禁 | 勿 | 避免 | 厳禁 | しない | ないこと | ないで | はいけ | はなら
     | 금지 | 지\ ?[마말않] | 안\ ?[되된됩돼]
     """,
@@ -34,11 +34,11 @@ _TOOLS = (
 _EVERYDAY_COMMAND = re.compile(
     rf"""(?mx)
       (?<![\w-]) (?:{"|".join(_RUNNERS.split())}) \ (?![^\n`]{{0,80}}\ -g\b) [^\n`#]{{0,80}}? (?<![\w.])(?:{_JOBS})\b
-    | (?:^|`|\$\ )\s*+ (?:{"|".join(_TOOLS.split())}|make(?=`|$)) (?![\w./-])
+    | (?:^|`|\$\ )[\ \t]*+ (?:{"|".join(_TOOLS.split())}|make(?=`|$)) (?![\w./-])
     | (?:^|[`\s]) (?:\./|scripts?/|bin/) [\w/-]{{0,80}}? (?:test|build|lint|check|setup|install|bootstrap)
     """
 )
-_CODE = re.compile(r"(?ms)^\s*(?:```|~~~).*?(?:```|~~~)|`[^`]+`|^(?: {4}|\t)[^\n]+")
+_CODE = re.compile(r"(?ms)^[ \t]*+(?:```|~~~).*?(?:```|~~~)|`[^`]+`|^(?: {4}|\t)[^\n]+")
 
 _DOUBTS = {
     "its author stressed it": re.compile(
@@ -66,6 +66,8 @@ _DOUBTS = {
     ),
 }
 
+_ABOUT_THE_REPOSITORY = re.compile(r"(?i)\bgit\b|\b(?:push|commit|merge) (?:\w+ )?(?:to|into|on)\b|\bforce-push")
+
 PROHIBITION = "a prohibition"
 EVERYDAY_COMMAND = "a command to install, build or test"
 
@@ -85,3 +87,8 @@ def why_doubtful(item: PlanItem) -> str:
     text = "\n".join([item.text, *(frame.text for frame in item.frames if frame.kind == "lead-in")])
     prose = " ".join(_CODE.sub("code", text).split())
     return next((reason for reason, pattern in _DOUBTS.items() if pattern.search(prose)), "")
+
+
+def forbids_beyond_its_folder(document: str) -> bool:
+    """Whether a document has a prohibition about git, which holds wherever the work is."""
+    return any(_ABOUT_THE_REPOSITORY.search(line) and _PROHIBITION.search(line) for line in document.splitlines())

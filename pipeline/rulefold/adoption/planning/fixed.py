@@ -1,9 +1,11 @@
 """Text that no plan may move, because it would stop working elsewhere or belongs to another tool."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 from rulefold.adoption.planning.items import PlanItem
+from rulefold.markdown.mentions import mentions
+from rulefold.markdown.regions import enclosed_lines
 from rulefold.model.document import Document
 
 _GENERATED = re.compile(
@@ -11,9 +13,6 @@ _GENERATED = re.compile(
 )
 _ABOUT_THIS_FILE = re.compile(r"(?i)^\W*(?:<!--|this (?:file|document)\b|auto-?generated|generated|do not edit\W*$)")
 _NOTICE_LINES = 6
-_REGION_START = re.compile(r"(?i)<!--.*(?<![a-z])(?:begin|start)(?![a-z]).*-->")
-_REGION_END = re.compile(r"(?i)<!--.*(?<![a-z])end(?![a-z]).*-->")
-_TAG = re.compile(r"(?<!`)<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>")
 _LABEL = re.compile(r"\[([^\[\]]+)\]")
 
 
@@ -23,17 +22,22 @@ def is_generated(document: Document) -> bool:
     return any(_ABOUT_THIS_FILE.match(line) and _GENERATED.search(line) for line in top)
 
 
+@dataclass(frozen=True)
 class FixedText:
     """Tells which items of one file must stay where they are."""
 
-    def __init__(self, enclosed_lines: set[int], import_lines: set[int], labels: set[str]) -> None:
-        self.enclosed_lines = enclosed_lines
-        self.import_lines = import_lines
-        self.labels = labels
+    enclosed_lines: set[int]
+    import_lines: set[int]
+    labels: set[str]
+    """Of the file's link definitions."""
 
     @classmethod
     def of(cls, document: Document, import_lines: set[int]) -> "FixedText":
-        enclosed = {line for region in _enclosed_regions(document) for line in region}
+        enclosed = enclosed_lines(document)
+        # An import may lead out of the project, or to a file that only some teammates have.
+        import_lines = import_lines | {
+            mention.line for mention in mentions(document) if re.search("[./~]", mention.name)
+        }
         definitions = [line for line in document.lines if re.match(r" {0,3}\[[^\[\]]+\]:", line)]
         return cls(enclosed, import_lines, {_LABEL.findall(line)[0].lower() for line in definitions})
 
@@ -49,22 +53,3 @@ class FixedText:
         if not self.labels.isdisjoint(label.lower() for label in _LABEL.findall(text)):
             return "its link is defined elsewhere in this file"
         return ""
-
-
-def _enclosed_regions(document: Document) -> Iterator[range]:
-    """The lines from a comment such as `<!-- BEGIN x -->` to its end, and from a tag to its closing tag."""
-    code_lines = {line for block in document.blocks if block.kind == "code" for line in range(block.start, block.end)}
-    opened: dict[str, int] = {}
-    for number, line in enumerate(document.lines):
-        if number in code_lines or "<" not in line:
-            continue
-        marks = [(bool(slash), name.lower()) for slash, name in _TAG.findall(line)]
-        if line.lstrip().startswith("<!--") and (_REGION_START.search(line) or _REGION_END.search(line)):
-            marks = [(not _REGION_START.search(line), "")]
-        for is_closing, name in marks:
-            if not is_closing:
-                opened.setdefault(name, number)
-            elif name in opened:
-                start = opened.pop(name)
-                if start < number:
-                    yield range(start, number + 1)

@@ -66,13 +66,15 @@ def read_instructions(project: ProjectFiles, agents: Sequence[str], report: Repo
     }
     readers: dict[str, frozenset[str]] = {}
     for name, loads in loaded.items():
-        for load in loads:
-            path = project.real_for_writing(load.file)
+        for path in filter(None, (project.real(load.file) for load in loads)):
             readers[path] = readers.get(path, frozenset()) | {name}
 
     wanted: dict[str, LoadedFile] = {}
-    for load in (load for name in agents for load in loaded[name]):
-        wanted.setdefault(project.real_for_writing(load.file), load)
+    for name in agents:
+        _note_links_that_lead_out([*AGENTS[name].entry_files, *(load.file for load in loaded[name])], project, report)
+        for load in loaded[name]:
+            if real := project.real(load.file):
+                wanted.setdefault(real, load)
     own = {path: load for path, load in wanted.items() if _holds_instructions(load)}
     files = _readable_files(own, project, report)
 
@@ -86,6 +88,12 @@ def read_instructions(project: ProjectFiles, agents: Sequence[str], report: Repo
         items += sorted(found, key=lambda item: item.lines.start)
     numbered = [replace(item, number=number) for number, item in enumerate(items, start=1)]
     return Instructions(project, tuple(agents), files, numbered, readers)
+
+
+def _note_links_that_lead_out(paths: Sequence[str], project: ProjectFiles, report: Report) -> None:
+    for path in paths:
+        if project.real(path) is None and project.has(path):
+            report.note("left-alone", project.at(path), "this leads out of the project, so it is not read or counted")
 
 
 def _holds_instructions(load: LoadedFile) -> bool:
@@ -106,7 +114,8 @@ def _readable_files(
                 files[path] = _instruction_file(path, load, project)
         except RulefoldError as error:
             cause = error.diagnostics[0]
-            report.note("left-alone", project.at(path, cause.line), f"adopt leaves this file alone: {cause.message}")
+            tell = report.note if cause.code == "left-alone" else report.warning
+            tell(cause.code, project.at(path, cause.line), f"adopt leaves this file alone: {cause.message}", cause.hint)
     return files
 
 

@@ -1,6 +1,7 @@
 """Cut an instruction file into the items that a plan decides on: paragraphs, list items and table rows."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -12,7 +13,14 @@ ItemKind = Literal["paragraph", "code", "bullet", "step", "row", "heading", "doc
 FrameKind = Literal["heading", "lead-in", "table head"]
 
 _TABLE_HEAD_LINES = 2
-_LEAD_IN = re.compile(r"(?s).*[:：][*_]*|(\*\*|__)[^*\n]+\1")  # it ends with a colon, or is all bold
+_LEAD_IN = re.compile(
+    r"""(?isx)
+      .*[:：][*_]*                                             # it ends with a colon,
+    | (\*\*|__)[^*\n]+\1                                      # is all bold,
+    | .*\b(?:following|as\ follows|these|below)\b[^.]*\.?     # points ahead in its last sentence,
+    | [^.]{0,60}\b(?:this|avoid|forbidden|not\ allowed)[.!*_]*  # or is as short as "Never do this."
+    """
+)
 
 
 class Frame(NamedTuple):
@@ -48,6 +56,11 @@ class PlanItem:
         return [frame for frame in self.frames if frame.kind == "heading"]
 
     @property
+    def fingerprint(self) -> str:
+        """What tells this item again in a later run, wherever it then stands."""
+        return f"{zlib.crc32((self.document or self.text).encode()):08x}"
+
+    @property
     def place(self) -> str:
         return self.document or f"{self.file}:{self.lines.start + 1}"
 
@@ -63,7 +76,15 @@ class _TopBlock(NamedTuple):
 
 def cut_into_items(document: Document) -> list[PlanItem]:
     """The items in their order. Comments, horizontal rules and link definitions are none, and never move."""
-    return _ItemCutter(document, _top_blocks(document)).run()
+    blocks = [block for block in _top_blocks(document) if not _is_comment(block, document)]
+    return _ItemCutter(document, blocks).run()
+
+
+def is_title(frame: Frame, document: Document) -> bool:
+    """Whether a frame is a top heading with which its file opens."""
+    if frame.level != 1:
+        return False
+    return frame.lines.start == next(block.start for block in document.blocks if block.kind == "heading")
 
 
 @dataclass
@@ -89,7 +110,7 @@ class _ItemCutter:
                 self._add_rows(block, lead_in)
             elif block.type in ("fence", "code_block"):
                 self._add_code(block, self.blocks[index - 1] if index else None)
-            elif block.type not in ("hr", "definition") and not self._is_comment(block):
+            elif block.type not in ("hr", "definition"):
                 self._add(block.lines, "paragraph")
             lead_in = ()
         return self.items
@@ -131,10 +152,6 @@ class _ItemCutter:
         item = PlanItem(self.document.path, lines, kind, self._text(lines), (*self.headings, *frames), first_line)
         self.items.append(item)
 
-    def _is_comment(self, block: _TopBlock) -> bool:
-        text = self._text(block.lines).strip()
-        return block.type == "html_block" and text.startswith("<!--") and text.endswith("-->")
-
     def _text(self, lines: range) -> str:
         return "\n".join(self.document.lines[lines.start : lines.stop])
 
@@ -153,3 +170,8 @@ def _top_blocks(document: Document) -> list[_TopBlock]:
         elif token.level == 1 and token.type == "list_item_open":
             blocks[-1].children.append(range(start, end))
     return blocks
+
+
+def _is_comment(block: _TopBlock, document: Document) -> bool:
+    first, last = document.lines[block.lines[0]], document.lines[block.lines[-1]]
+    return block.type == "html_block" and first.lstrip().startswith("<!--") and last.rstrip().endswith("-->")

@@ -11,8 +11,8 @@ from rulefold.adoption.planning.instructions import Instructions
 from rulefold.adoption.planning.items import PlanItem
 from rulefold.adoption.planning.plan import AdoptionPlan
 from rulefold.base.diagnostics import Position, failure
-from rulefold.base.formats import load_toml
-from rulefold.base.text import decode, one_line
+from rulefold.base.formats import encode_json, load_toml
+from rulefold.base.text import decode, one_line, sha256
 from rulefold.model.topic import Triggers
 
 _HOW_TO_EDIT = """\
@@ -54,6 +54,11 @@ class PlanFile(NamedTuple):
     name: str
     text: str
     written: WrittenPlan
+
+    @property
+    def checksum(self) -> str:
+        """Blind to comments and layout."""
+        return sha256(encode_json(self.written))
 
     def at(self, pattern: str) -> Position:
         """The first line that starts with this pattern."""

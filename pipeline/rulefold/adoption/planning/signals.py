@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rulefold.adoption.planning.commands import commands_named_after
-from rulefold.adoption.planning.essentials import PROHIBITION, why_doubtful, why_essential
+from rulefold.adoption.planning.essentials import PROHIBITION, forbids_beyond_its_folder, why_doubtful, why_essential
 from rulefold.adoption.planning.instructions import RULE_FOLDERS, Instructions
-from rulefold.adoption.planning.items import Frame, PlanItem
+from rulefold.adoption.planning.items import Frame, PlanItem, is_title
 from rulefold.adoption.planning.plan import STAY, AdoptionPlan, ItemDecision
 from rulefold.adoption.planning.subjects import Subject, is_for_every_task, recipe_of, subject_of
 from rulefold.adoption.planning.ties import held_back
@@ -84,7 +84,7 @@ class _SignalReader:
         """A document in a source folder is taken to be about that folder, even where it forbids something."""
         essential = why_essential(item)
         folder = posixpath.dirname(item.document)
-        if is_markdown(item.document) and self._is_source_folder(folder):
+        if is_markdown(item.document) and self._is_source_folder(folder) and not forbids_beyond_its_folder(item.text):
             why = f"it describes `{folder}`{_WITH_PROHIBITIONS if essential == PROHIBITION else ''}"
             return self._move(self._folder_signal(folder, posixpath.basename(folder), why))
 
@@ -103,7 +103,7 @@ class _SignalReader:
             return ItemDecision(STAY, "most tasks touch the files that it is about")
         name = signal.topic
         while self.topics.setdefault(name, signal.triggers) != signal.triggers:
-            name += "-2"
+            name = f"{signal.topic}-{len(self.topics) + 1}"
         self.own_commands.setdefault(name, []).extend(signal.own_commands)
         return ItemDecision(name, signal.why)
 
@@ -126,7 +126,7 @@ class _SignalReader:
             return False
         document = self.instructions.files[file].document
         section_lines = self._sections[file, heading][-1].lines.stop - heading.lines.start
-        return document.outer_headings()[0].start == heading.lines.start or 2 * section_lines > len(document.lines)
+        return is_title(heading, document) or 2 * section_lines > len(document.lines)
 
     def _subject_signal(self, subject: Subject | None, title: str) -> _Signal | None:
         if subject is None:

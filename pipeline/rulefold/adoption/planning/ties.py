@@ -33,7 +33,8 @@ def _ties(items: Sequence[PlanItem]) -> Iterator[tuple[list[PlanItem], str]]:
     chains: list[list[PlanItem]] = [text_items[:1]]
     for previous, item in pairwise(text_items):
         is_in_same_section = (previous.file, previous.headings) == (item.file, item.headings)
-        if not (is_in_same_section and _REFERS_BACK.match(item.text)):
+        follows_on = previous.text.rstrip("*_ ").endswith(":") or _REFERS_BACK.match(item.text)
+        if not (is_in_same_section and follows_on):
             chains.append([])
         chains[-1].append(item)
     for chain in chains:

@@ -3,8 +3,6 @@
 import posixpath
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from rulefold.adoption.scan.repeats import flag_repeated_text
 from rulefold.adoption.stale.run import flag_stale_references
 from rulefold.agents.explain.files import flag_mistakes
@@ -28,12 +26,13 @@ _MOST_NAMES = 3
 
 
 def flag_faults(project: ProjectFiles, agents: Sequence[str], report: Report) -> None:
-    topics = _topics(project, report)
+    topics = _checked_topics(project, report)
     files = [topic.page for topic in topics]
     _flag_misnamed_entry_files(project, report)
     for agent in (AGENTS[name] for name in agents):
         loaded = loads(agent, project)
-        flag_mistakes(project, agent, report)
+        with report.collecting():
+            flag_mistakes(project, agent, report)
         flag_repeated_text(agent, loaded, project, report)
         _flag_unread_nested_files(agent, loaded, project, report)
         _flag_loose_skills(agent, project, report)
@@ -48,17 +47,14 @@ def flag_faults(project: ProjectFiles, agents: Sequence[str], report: Report) ->
     flag_stale_references(project, [path for path in real_paths if _is_prose(path)], report)
 
 
-def _topics(project: ProjectFiles, report: Report) -> list[Topic]:
-    """The project's topics. What would stop `sync` is only a warning here."""
-    found = Report()
-    topics = read_topics(project, found)
-    with found.collecting():
+def _checked_topics(project: ProjectFiles, report: Report) -> list[Topic]:
+    topics = read_topics(project, report)
+    with report.collecting():
         for path, listed in files_with_lists(topics, project).items():
             content = project.read(path) or b""
             if with_list(content, listed, path, project) != content:
                 message = "the list of topics is not what their frontmatter says"
                 report.warning("stale-sync", project.at(path), message, "Run `rulefold sync`.")
-    report.extend(replace(diagnostic, severity="warning") for diagnostic in found.diagnostics)
     for topic in topics:
         if topic.file.startswith(TOPIC_FOLDERS):  # the others are checked as their agent's rule files
             _flag_dead_globs(topic.file, topic.triggers.paths, project, report)

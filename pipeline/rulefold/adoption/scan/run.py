@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from rulefold.adoption.adopt.own_plan import own_plan
 from rulefold.adoption.adopt.record import load_runs
 from rulefold.adoption.adopt.weighing import WeighedPlan
@@ -32,5 +34,13 @@ def scan_project(root: Path, agents: Sequence[str], count_tokens: Callable[[str]
     agents = tuple(dict.fromkeys(agents)) or agents_in_use(project)
     meter = Meter(TaskHistory.of(project), count_tokens)
     flag_faults(project, agents, report)
-    weighed = own_plan(read_instructions(project, agents, report), meter, load_runs(project))
-    return Scan(agents, meter.history, weighed, report.diagnostics)
+    runs = []
+    with report.collecting():
+        runs = load_runs(project)
+    weighed = own_plan(read_instructions(project, agents, report), meter, runs)
+
+    # A faulty file would stop another command. Here it is one more finding.
+    findings = [
+        replace(found, severity="warning") if found.severity == "error" else found for found in report.diagnostics
+    ]
+    return Scan(agents, meter.history, weighed, tuple(dict.fromkeys(findings)))

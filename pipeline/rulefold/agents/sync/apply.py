@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from rulefold.agents.sync.plan import Plan
 from rulefold.agents.sync.record import JsonSetting, SyncRecord, load_record
-from rulefold.agents.topics.lists import is_list_edited, with_list
+from rulefold.agents.topics.lists import object_to_edited_list, with_list
 from rulefold.base.diagnostics import Diagnostic, Report, RulefoldError, failure
 from rulefold.base.formats import dump_json
 from rulefold.base.text import canonical, decode, sha256
@@ -132,11 +132,8 @@ class _Comparison:
             listed = with_list(content, topics, path, self.project)
             if listed == content:
                 continue
-            if is_list_edited(content, self.target.at(path)) and not self.force:
-                hint = "Put the change into the topic's frontmatter, then sync with --force."
-                self.objections.error(
-                    "edited-output", self.target.at(path), "the list of topics was edited by hand", hint
-                )
+            if not self.force:
+                object_to_edited_list(content, self.target.at(path), self.objections)
             by_path[path] = Change(path, present, listed)
         return list(by_path.values())
 

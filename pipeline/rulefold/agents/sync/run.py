@@ -84,9 +84,11 @@ def _has_only_topics(project: ProjectFiles, settings: Settings, request: SyncReq
     is_meant_for_us = Path(FILE_NAME).is_file() or Path(settings.out, MANIFEST).is_file()
     if request.names_sources or installed - {hook_formats.FILE} or (is_meant_for_us and Path(settings.skills).is_dir()):
         return False
+    if installed:
+        return True  # hooks, which may have outlived their topics
     faults = Report()
     topics = read_topics(project, faults)
-    return bool(installed or topics or faults.failed or files_with_lists(topics, project))
+    return faults.failed or bool(files_with_lists(topics, project))
 
 
 def _prepare_topics(project: ProjectFiles, settings: Settings, request: SyncRequest, report: Report) -> SyncResult:

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-from rulefold.agents.loading import LoadedFile
+from rulefold.agents.loading import LoadedFile, is_instruction_file
 from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.globs import rooted
-from rulefold.base.text import canonical
 from rulefold.compiler.parse.delivery import command_problems, read_commands, read_intent
 from rulefold.compiler.parse.paths import read_paths
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import is_markdown
-from rulefold.markdown.frontmatter import dump_fields, has_frontmatter, split_frontmatter, with_usual_keys
+from rulefold.markdown.frontmatter import dump_fields, split_frontmatter, with_usual_keys
 from rulefold.model.agent import RuleFormat
 from rulefold.model.agents import AGENTS
 from rulefold.model.fields import Fields
@@ -27,11 +26,11 @@ def read_topics(project: ProjectFiles, report: Report) -> list[Topic]:
     topics = []
     for folder in (*TOPIC_FOLDERS, *map(native_topic_folder, formats)):
         for path in filter(is_markdown, project.files_under(folder)):
-            data = project.read(path) or b""
-            if _LISTED_IN.lower().encode() in data.lower():
+            letters = (project.read(path) or b"").replace(b"\0", b"").lower()  # also of a file saved as UTF-16
+            if _LISTED_IN.lower().encode() in letters:
                 with report.collecting():
                     topics += _topic_in(path, project, report)
-            elif folder in TOPIC_FOLDERS and has_frontmatter(canonical(data).decode(errors="replace")):
+            elif folder in TOPIC_FOLDERS and not path.lower().endswith("/readme.md"):
                 hint = f"Add `{_LISTED_IN}`, with the path of the entry file that should list it."
                 report.warning("unlisted-topic", project.at(path), "no list leads an agent to this file", hint)
     return topics
@@ -88,6 +87,9 @@ def _topic_in(path: str, project: ProjectFiles, report: Report) -> list[Topic]:
         message = "without `paths`, an agent may load a file in its rule folder for every task"
         report.warning("always-loaded", fields.at, message, f"Move it to {TOPIC_FOLDERS[0]}.")
     listed_in = _existing_files(fields, _LISTED_IN, fields.texts(_LISTED_IN), project)
+    for file in listed_in:
+        if not is_instruction_file(file, project):
+            raise failure("bad-value", fields.position(_LISTED_IN), f"`{file}` is no entry file or rule file")
     document = fields.text(_DOCUMENT)
     if document:
         _existing_files(fields, _DOCUMENT, (document,), project)

@@ -5,13 +5,15 @@ import zlib
 from collections.abc import Sequence
 
 from rulefold.agents.loading import loads_at_start
-from rulefold.base.diagnostics import Position
+from rulefold.base.diagnostics import Position, Report
 from rulefold.base.globs import abridged
-from rulefold.base.text import one_line
+from rulefold.base.text import decode, one_line
 from rulefold.files.marked_blocks import TOPIC_LIST, SharedFile, find_block
 from rulefold.files.project_files import ProjectFiles
 from rulefold.markdown.blocks import parse_document
+from rulefold.markdown.frontmatter import split_frontmatter
 from rulefold.markdown.mentions import defused_line
+from rulefold.markdown.regions import enclosed_lines
 from rulefold.model.agents import AGENTS
 from rulefold.model.topic import Topic, Triggers
 
@@ -72,18 +74,22 @@ def with_list(data: bytes, topics: Sequence[Topic], path: str, project: ProjectF
     return shared.with_block(block)
 
 
-def is_list_edited(data: bytes, at: Position) -> bool:
-    """Whether someone has changed the words of a file's list. Its first marker holds their checksum."""
+def object_to_edited_list(data: bytes, at: Position, report: Report) -> None:
+    """Report an error if someone has changed the words of a file's list. Its first marker holds their checksum."""
     block = find_block(data, at, TOPIC_LIST).block
-    return bool(block) and _checksum(_inside(block)) not in block.partition("\n")[0]
+    if block and _checksum(_inside(block)) not in block.partition("\n")[0]:
+        hint = "Put the change into the topic's frontmatter, then run `rulefold sync --force`."
+        report.error("edited-output", at, "the list of topics was edited by hand", hint)
 
 
 def _with_room_near_the_top(shared: SharedFile, at: Position) -> SharedFile:
     """Some agents cut the end off a long file, so the list goes before its first main section."""
     lines = shared.before.split("\n")
-    document = parse_document(shared.before.replace("\r", ""), at.file, at)
-    sections = [block.start for block in document.outer_headings() if lines[block.start].startswith(("# ", "## "))]
-    start = next((line for line in sections if line > 0), None)
+    _fields, body, body_at = split_frontmatter(decode(shared.before.encode(), at.file), at)
+    document = parse_document("\n" * (body_at.line - 1) + body, at.file, at)
+    enclosed = enclosed_lines(document)
+    sections = [block.start for block in document.outer_headings() if block.level <= 2 and block.start not in enclosed]
+    start = next((line for line in sections if 0 < line < len(lines)), None)
     if start is None:
         return shared
     blank_line = "\r\n\r\n" if "\r\n" in shared.before else "\n\n"

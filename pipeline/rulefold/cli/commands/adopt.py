@@ -32,7 +32,7 @@ _LONGEST_TIMEOUT_SECONDS = 86_400
 @click.option("--agent-command", metavar="CMD", help="Have an agent write the plan. CMD gets the request on stdin.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, _LONGEST_TIMEOUT_SECONDS, min_open=True),
+    type=click.IntRange(1, _LONGEST_TIMEOUT_SECONDS),
     metavar="SECONDS",
     help="How long to wait for that agent. [default: 600]",
 )
@@ -47,7 +47,7 @@ def command(
     save: Path | None,
     plan: Path | None,
     agent_command: str | None,
-    timeout: float | None,
+    timeout: int | None,
     print_request: bool,
     approve: bool,
     undo: bool,
@@ -62,8 +62,8 @@ def command(
 
     modes = {"--plan": plan, "--agent-command": agent_command, "--print-request": print_request, "--undo": undo}
     given = [flag for flag, value in modes.items() if value not in (None, False)]
-    if save and given != ["--agent-command"]:
-        given.append("--save")
+    if save and (plan or print_request or undo):
+        raise click.UsageError(f"--save and {given[0]} do not go together.")
     if len(given) > 1:
         raise click.UsageError(f"{given[0]} and {given[1]} do not go together.")
 
@@ -167,6 +167,8 @@ def _lines(adoption: "Adoption", dry_run: bool) -> Iterator[str]:
 
 def _decision_lines(adoption: "Adoption") -> Iterator[str]:
     """One line for each run of items that share their fate and its reason."""
+    from rulefold.adoption.planning.plan import STAY
+
     decisions = adoption.weighed.plan.decisions
     for file, items in groupby(adoption.instructions.items, key=lambda item: item.file):
         yield file
@@ -174,7 +176,7 @@ def _decision_lines(adoption: "Adoption") -> Iterator[str]:
             spans = [item.lines for item in run]
             first, last = spans[0].start + 1, spans[-1].stop
             place = f"{first}-{last}" if last > first else str(first)
-            fate = "stays" if to == "stay" else f"-> {to}"
+            fate = "stays" if to == STAY else f"-> {to}"
             subject = f"@{document} " if document else ""
             yield f"  {place:>9}  {subject}{fate}: {why}"
         yield ""
