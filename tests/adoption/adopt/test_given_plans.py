@@ -174,3 +174,11 @@ def test_what_a_plan_decided_stands(shop):
     shop.write("CLAUDE.md", shop.read("CLAUDE.md") + f"\n## Troubleshooting\n\n{bullets('NEW', 30)}")
     shop.run("adopt")
     assert ("BILLING-1" in start_text(shop), "NEW-1" in start_text(shop)) == (True, False)
+
+
+@pytest.mark.parametrize(("glob", "status"), [("src/parser/**", 0), ("src/billing/**", 1)])
+def test_a_folders_document_needs_no_approval_to_go_behind_that_folder(shop, glob, status):
+    shop.write("src/parser/NOTES.md", shop.read("src/parser/NOTES.md") + "- Never backtrack.\n")
+    plan = plan_for(shop, f'[topics.parser]\npaths = ["{glob}"]', parser="imported document")
+    shop.run("adopt", "--plan", shop.write("../plan.toml", plan), status=status)
+    assert ("Never backtrack" in start_text(shop)) == bool(status)

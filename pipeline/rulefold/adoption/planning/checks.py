@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rulefold.adoption.planning.essentials import why_essential
+from rulefold.adoption.planning.documents import described_folder, why_guarded
 from rulefold.adoption.planning.instructions import Instructions
 from rulefold.adoption.planning.items import PlanItem
 from rulefold.adoption.planning.plan import STAY, AdoptionPlan, ItemDecision
@@ -49,8 +49,15 @@ def checked_plan(file: PlanFile, instructions: Instructions) -> AdoptionPlan:
 
 
 def needing_approval(plan: AdoptionPlan, instructions: Instructions) -> list[PlanItem]:
-    """The prohibitions and everyday commands that a plan moves."""
-    return [item for item in instructions.items if plan.decisions[item.number].to != STAY and why_essential(item)]
+    """The prohibitions and everyday commands that a plan moves. A folder's document may go behind that folder."""
+    guarded = []
+    for item in instructions.items:
+        triggers = plan.topics.get(plan.decisions[item.number].to)
+        if triggers is None or not why_guarded(item):
+            continue
+        if not (described_folder(item, instructions.project) and globs.matches(triggers.paths, item.document)):
+            guarded.append(item)
+    return guarded
 
 
 def _decisions(file: PlanFile, instructions: Instructions, report: Report) -> dict[int, ItemDecision]:

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from rulefold.adoption.planning.checks import CONDITION_CHARS
-from rulefold.adoption.planning.essentials import why_essential
+from rulefold.adoption.planning.documents import described_folder, why_guarded
 from rulefold.adoption.planning.instructions import Instructions
 from rulefold.adoption.planning.items import Frame, PlanItem
 from rulefold.adoption.replay.costs import Meter
@@ -44,7 +44,7 @@ def plan_request(instructions: Instructions, meter: Meter, may_ask_approval: boo
         if item.document and len(text) > _DOCUMENT_CHARS:
             text = f"{text[:_DOCUMENT_CHARS]}\n(The rest of this document is left out here.)"
         starts_a_file = previous is None or previous.file != item.file
-        shown.append(_ShownItem(item, starts_a_file, new_frames, _label(item, meter), text))
+        shown.append(_ShownItem(item, starts_a_file, new_frames, _label(item, instructions, meter), text))
         previous = item
 
     tasks = meter.history.tasks
@@ -63,13 +63,15 @@ def plan_request(instructions: Instructions, meter: Meter, may_ask_approval: boo
     )
 
 
-def _label(item: PlanItem, meter: Meter) -> str:
+def _label(item: PlanItem, instructions: Instructions, meter: Meter) -> str:
     parts = [f"{meter.tokens(item.text)} tokens"]
     if item.document:
         parts.append(f"the whole imported document {item.document}")
     if item.fixed:
         parts.append(f"FIXED: {item.fixed}")
-    elif essential := why_essential(item):
+    elif folder := described_folder(item, instructions.project):
+        parts.append(f"if it moves, its topic's `paths` must cover all of {folder}/")
+    elif essential := why_guarded(item):
         parts.append(f"GUARDED: it holds {essential}")
     return "; ".join(parts)
 

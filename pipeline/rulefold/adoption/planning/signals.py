@@ -9,7 +9,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rulefold.adoption.planning.commands import commands_named_after
-from rulefold.adoption.planning.essentials import PROHIBITION, forbids_beyond_its_folder, why_doubtful, why_essential
+from rulefold.adoption.planning.documents import (
+    described_folder,
+    is_source_folder,
+    subject_of_document,
+    title_of,
+    why_guarded,
+)
+from rulefold.adoption.planning.essentials import PROHIBITION, why_doubtful, why_essential
 from rulefold.adoption.planning.instructions import RULE_FOLDERS, Instructions
 from rulefold.adoption.planning.items import Frame, PlanItem, is_title
 from rulefold.adoption.planning.plan import STAY, AdoptionPlan, ItemDecision
@@ -19,12 +26,10 @@ from rulefold.adoption.replay.tasks import TaskHistory
 from rulefold.base.globs import matches_any, subtree
 from rulefold.base.text import slug
 from rulefold.base.words import terms
-from rulefold.files.sources import is_markdown
 from rulefold.markdown.titles import heading_title
 from rulefold.model.topic import Triggers
 
 _NO_SIGNAL = "nothing shows that only some tasks need it"
-_WITH_PROHIBITIONS = "; its prohibitions go with it"
 _MOST_TASKS = 0.5
 _NAME_CHARS = 40
 _PATH_IN_CODE = re.compile(r"`(?:\./)?([\w.@-]+(?:/[\w.@-]+)*)/?\**`")
@@ -81,22 +86,17 @@ class _SignalReader:
         return ItemDecision(STAY, _NO_SIGNAL)
 
     def _decide_on_document(self, item: PlanItem) -> ItemDecision:
-        """A document in a source folder is taken to be about that folder, even where it forbids something."""
-        essential = why_essential(item)
-        folder = posixpath.dirname(item.document)
-        if is_markdown(item.document) and self._is_source_folder(folder) and not forbids_beyond_its_folder(item.text):
-            why = f"it describes `{folder}`{_WITH_PROHIBITIONS if essential == PROHIBITION else ''}"
-            return self._move(self._folder_signal(folder, posixpath.basename(folder), why))
-
-        heading = re.search(r"(?m)^# +(.+)", item.text)
-        title = heading_title(heading[1]) if heading else ""
-        subject = None if is_for_every_task(title) else subject_of(title)
-        if essential and not (subject and subject.is_about_wording and essential == PROHIBITION):
-            return ItemDecision(STAY, f"it holds {essential}")
-        signal = self._subject_signal(subject, title)
+        if folder := described_folder(item, self.instructions.project):
+            signal: _Signal | None = self._folder_signal(folder, posixpath.basename(folder), f"it describes `{folder}`")
+        elif reason := why_guarded(item):
+            return ItemDecision(STAY, f"it holds {reason}")
+        else:
+            signal = self._subject_signal(subject_of_document(item), title_of(item))
         if signal is None:
             return ItemDecision(STAY, _NO_SIGNAL)
-        return self._move(signal._replace(why=signal.why + _WITH_PROHIBITIONS) if essential else signal)
+        if why_essential(item) == PROHIBITION:
+            signal = signal._replace(why=f"{signal.why}; its prohibitions go with it")
+        return self._move(signal)
 
     def _move(self, signal: _Signal) -> ItemDecision:
         if statistics.mean(self.history.touching(signal.triggers.paths)) > _MOST_TASKS:
@@ -145,7 +145,7 @@ class _SignalReader:
         folders = set()
         for path in set(_PATH_IN_CODE.findall(text)):
             name_terms = terms(posixpath.basename(path), split_identifiers=True)
-            if not heading_terms.isdisjoint(name_terms) and self._is_source_folder(path):
+            if not heading_terms.isdisjoint(name_terms) and is_source_folder(path, self.instructions.project):
                 folders.add(path)
         if len(folders) != 1:
             return None
@@ -164,16 +164,6 @@ class _SignalReader:
             if matches_any([glob, *(f"!{earlier}" for earlier in in_use)], self.instructions.project.paths):
                 in_use.append(glob)
         return tuple(in_use)
-
-    def _is_source_folder(self, folder: str) -> bool:
-        """Whether it is a visible folder that holds more code than documents."""
-        if not folder or folder.startswith("."):
-            return False
-        paths = self.instructions.project.paths
-        inside = [path for path in paths if path.startswith(f"{folder}/")]
-        documents = [path for path in inside if is_markdown(path)]
-        is_for_documents = folder.partition("/")[0].lower() in ("doc", "docs", "documentation")
-        return bool(inside) and 2 * len(documents) <= len(inside) and not is_for_documents
 
     @cached_property
     def _sections(self) -> dict[tuple[str, Frame], list[PlanItem]]:
