@@ -226,13 +226,19 @@ def create_files(root: Path, files: Mapping[str, bytes]) -> None:
     target = Target(root)
     with target.locked():
         report = Report()
-        changes = []
-        for path, content in files.items():
-            present = target.read(path)
-            if present is None:
-                changes.append(Change(path, None, content))
-            elif canonical(present) != canonical(content):
-                hint = "Move it, or choose another folder."
-                report.error("not-ours", target.at(path), "this file exists, and would be overwritten", hint)
+        changes = create_or_refuse(target, files, report)
         report.raise_errors()
         target.apply(changes)
+
+
+def create_or_refuse(target: Target, files: Mapping[str, bytes], report: Report) -> list[Change]:
+    """The changes for files that are written once. One that is already there, and differs, is the user's."""
+    changes = []
+    for path, content in files.items():
+        present = target.read(path)
+        if present is None:
+            changes.append(Change(path, None, content))
+        elif canonical(present) != canonical(content):
+            hint = "Move it, or choose another folder or name."
+            report.error("not-ours", target.at(path), "this file exists, and would be overwritten", hint)
+    return changes

@@ -11,7 +11,7 @@ from rulefold.adoption.importer.copies import NewRules
 from rulefold.adoption.importer.originals import Original, find_originals
 from rulefold.adoption.importer.pieces import pieces_of
 from rulefold.adoption.importer.record import RECORD, earlier_files, origin_of, read_record
-from rulefold.adoption.importer.update import OnConflict, SkillUpdate, create_or_refuse
+from rulefold.adoption.importer.update import OnConflict, SkillUpdate
 from rulefold.agents.installed import RecoveredSkill, recovered_skills
 from rulefold.agents.loading import loads
 from rulefold.agents.sync.record import Choices
@@ -24,7 +24,7 @@ from rulefold.base.tokens import count_tokens
 from rulefold.compiler.compile import compile_skills
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import group_skills, is_page, read_tree
-from rulefold.files.writer import Change, Target
+from rulefold.files.writer import Change, Target, create_or_refuse
 from rulefold.model.agents import AGENTS
 from rulefold.model.layout import RULES, in_skill
 from rulefold.model.ref import RuleRef

@@ -1,7 +1,6 @@
 """Bring what the originals say today into a skill, without losing what the user has written there since."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -89,19 +88,6 @@ class SkillUpdate:
 
     def record(self) -> ImportRecord:
         return ImportRecord(1, self.last.project, self._files, self._origins)
-
-
-def create_or_refuse(target: Target, files: Mapping[str, bytes], report: Report) -> list[Change]:
-    """The changes for files that are written once. One that is already there, and differs, is the user's."""
-    changes = []
-    for path, content in files.items():
-        present = target.read(path)
-        if present is None:
-            changes.append(Change(path, None, content))
-        elif canonical(present) != canonical(content):
-            hint = "Move it, or choose another folder or --name."
-            report.error("not-ours", target.at(path), "this file exists, and would be overwritten", hint)
-    return changes
 
 
 def _gist(content: bytes, origin: RuleOrigin, at: Position) -> tuple[dict[str, Any], str]:
