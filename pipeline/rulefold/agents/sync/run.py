@@ -112,7 +112,7 @@ def prepare(
     plan = plan_rules(build, users_files, choices, settings, report) if build.skills else Plan(choices)
     plan.topics = read_topics(project, report)
     if not report.failed:  # a faulty topic must not drop out of its list
-        plan.topic_lists = files_with_lists(plan.topics, project)
+        plan.topic_lists = files_with_lists(plan.topics, users_files)
     if choices.hooks:
         plan_hook_table(plan, build, project, settings)
         wire_hooks(plan, project, settings)
