@@ -40,7 +40,7 @@ class WeighedPlan:
 
 
 def weigh(plan: AdoptionPlan, instructions: Instructions, meter: Meter) -> WeighedPlan:
-    """After this, neither the start nor the median task costs any agent more than before."""
+    """After this, neither the start nor the median task costs an agent more than before, bystanders aside."""
     return _Scales(instructions, meter).weigh(plan)
 
 
@@ -77,7 +77,7 @@ class _Scales:
     def _is_bystander(self, agent: str, moves: list[Move]) -> bool:
         """Whether an agent that the project does not use would see the row for a document which it never loaded.
 
-        No place may be hidden from it, and the project's own agents should not pay for that.
+        That happens where it reads every file that could hold the row. It must not block the others' saving.
         """
         if agent in self.instructions.agents or agent in agents_in_use(self.instructions.project):
             return False
