@@ -22,6 +22,9 @@ SYMLINK_CHAIN = 40
 CACHE_BYTES = 128 << 20
 CACHE_ENTRY_BYTES = 32 << 20  # a larger build is compiled each time
 
+# The change that `review` looks at.
+DIFF_BYTES = 64 << 20
+
 # Some clients cut the middle out of a longer file.
 READ_BYTES = 38_000
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,27 +52,30 @@ def _holds_phrase(prompt: str, phrase: str) -> bool:
 
 def guard_matches(literal: str, pattern: str, text: str) -> bool:
     """Whether a guard's pattern is found in a text. Raises TimeoutError rather than backtrack without end."""
-    if literal not in text:
-        return False
+    return literal in text and bool(timed_spans(pattern, text, most=1))
+
+
+def timed_spans(pattern: str, text: str, flags: int = 0, most: int | None = None) -> list[tuple[int, int]]:
+    """Where a regular expression matches. Raises TimeoutError rather than backtrack without end."""
     if len(text) > TEXT_CHARS:
         raise TimeoutError
     if len(text) <= _SHORT_CHARS:
         try:
-            return _search_under_a_timer(pattern, text)
+            return _spans_under_a_timer(pattern, text, flags, most)
         except (AttributeError, ValueError):
             pass  # Windows and a server's threads have no timer
     import regex  # type: ignore[import-untyped]  # it has a time-out of its own, but is slow for the hook to load
 
-    return bool(regex.search(pattern, text, timeout=PATTERN_SECONDS))
+    return [match.span() for match in islice(regex.finditer(pattern, text, flags, timeout=PATTERN_SECONDS), most)]
 
 
-def _search_under_a_timer(pattern: str, text: str) -> bool:
+def _spans_under_a_timer(pattern: str, text: str, flags: int, most: int | None) -> list[tuple[int, int]]:
     import signal
 
     usual_handler = signal.signal(signal.SIGVTALRM, _give_up)
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, PATTERN_SECONDS)
-        return bool(re.search(pattern, text))
+        return [match.span() for match in islice(re.finditer(pattern, text, flags), most)]
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, usual_handler)

@@ -89,6 +89,12 @@ class Hooks(SettingsTable, frozen=True):
     log: bool = True
 
 
+# What `review` and the hook's patterns on code leave alone.
+class Reviewing(SettingsTable, frozen=True):
+    ignore: tuple[str, ...] = ()
+    """Globs, such as those of generated or vendored code."""
+
+
 # Where the team's registry is.
 class Registry(SettingsTable, frozen=True):
     """The token is never a setting: it comes from RULEFOLD_TOKEN."""
@@ -125,6 +131,7 @@ class Settings(SettingsTable, frozen=True):
     measure: Measure = Measure()
     sync: Sync = Sync()
     hooks: Hooks = Hooks()
+    review: Reviewing = Reviewing()
     registry: Registry = Registry()
     sources: tuple[Source, ...] = ()
     overrides: dict[str, dict[str, Any]] = {}

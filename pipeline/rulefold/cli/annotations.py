@@ -27,7 +27,8 @@ def github(diagnostics: Sequence[Diagnostic]) -> str:
     lines = []
     for diagnostic in diagnostics:
         level = "notice" if diagnostic.severity == "note" else diagnostic.severity
-        properties = f"file={diagnostic.file.translate(_IN_PROPERTY)},line={diagnostic.line},title={diagnostic.code}"
+        file, title = diagnostic.file.translate(_IN_PROPERTY), diagnostic.code.translate(_IN_PROPERTY)
+        properties = f"file={file},line={diagnostic.line},title={title}"
         lines.append(f"::{level} {properties}::{_text(diagnostic).translate(_IN_MESSAGE)}\n")
     return "".join(lines)
 

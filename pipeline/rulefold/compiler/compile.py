@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from rulefold.base.diagnostics import Report, RulefoldError
 from rulefold.base.formats import dump_json
 from rulefold.base.settings import FILE_NAME, Settings
+from rulefold.compiler.check.code_patterns import check_code_patterns
 from rulefold.compiler.check.delivery import check_delivery
 from rulefold.compiler.check.edges import check_edges
 from rulefold.compiler.check.overrides import check_overrides
@@ -47,6 +48,7 @@ def _compile(folders: Sequence[SkillFolder], overrides: Mapping[str, SkillOverri
     skills = withdraw(skills, overrides, report)
     check_edges(skills, report)
     check_delivery(skills, settings, report)
+    check_code_patterns(skills, report)
     report.raise_errors()
 
     catalog = route(skills, settings)

@@ -12,6 +12,7 @@ from rulefold.base import limits
 from rulefold.base.formats import encode_json
 from rulefold.base.settings import Settings
 from rulefold.model.catalog import Catalog, Entry, SkillRouting
+from rulefold.model.code_pattern import CodePattern
 from rulefold.model.graph import Node
 from rulefold.model.invocation import is_manual
 from rulefold.model.ref import RuleRef
@@ -112,7 +113,13 @@ def _entry(rule: Rule, code: str, disabled: Container[Node], settings: Settings)
         paths=rule.paths,
         disabled=rule.ref in disabled,
         replaces=rule.replaces,
+        when_code=_without_examples(rule.when_code),
+        violated_by=_without_examples(rule.violated_by),
     )
+
+
+def _without_examples(patterns: Sequence[CodePattern]) -> tuple[CodePattern, ...]:
+    return tuple(replace(pattern, matches=(), passes=()) for pattern in patterns)
 
 
 def _fits_in_one_read(rule: Rule) -> bool:
@@ -128,12 +135,15 @@ def _fits_in_one_read(rule: Rule) -> bool:
 
 
 def _digest(skill: Skill, entries: Sequence[Entry], codes: Mapping[RuleRef, str]) -> str:
-    """A hash of all that a selection rests on. The expand level is left out: it changes no selection."""
+    """A hash of all that a selection rests on.
+
+    The expand level and the patterns on code are left out: they change no choice from the index.
+    """
     covered = (
         RENDERER_VERSION,
         skill.scope,
         skill.companions,
-        [replace(entry, read_in_full=False) for entry in entries],
+        [replace(entry, read_in_full=False, when_code=(), violated_by=()) for entry in entries],
         [codes[target] for entry in entries for target in entry.review_with],
         ["\n".join(rule.body.lines).strip("\n") for rule in skill.rules],
     )

@@ -9,6 +9,7 @@ from rulefold.base.formats import Record
 from rulefold.base.impact import Impact
 from rulefold.model import layout
 from rulefold.model.closure import closure
+from rulefold.model.code_pattern import CodePattern
 from rulefold.model.ref import RuleRef
 
 
@@ -39,6 +40,8 @@ class Entry(Record, frozen=True):
     """Whether no agent gets the rule. It keeps its code, so that the other codes stay still, and is offered nowhere."""
     replaces: tuple[RuleRef, ...] = ()
     """Rules of other skills that are gone from the build. Their names lead here."""
+    when_code: tuple[CodePattern, ...] = ()
+    violated_by: tuple[CodePattern, ...] = ()
 
     @property
     def skill(self) -> str:

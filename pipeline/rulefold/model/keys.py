@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from rulefold.model.agents import AGENTS
 
-Shape = Literal["text", "texts", "flag", "impact", "load", "route", "guard", "retired"]
+Shape = Literal["text", "texts", "flag", "impact", "load", "route", "guard", "code", "retired"]
 ROUTE_PARTS = ("target", "trigger", "owner", "verify", "sync", "failureMode")
 
 
@@ -71,6 +71,8 @@ RULE_KEYS = (
     Key("requiredOnCompletion", "flag"),
     Key("readInFull", "flag"),
     Key("guard", "guard"),
+    Key("whenCode", "code", is_recent=True),
+    Key("violatedBy", "code", is_recent=True),
     Key("retired", "retired"),
     Key("lintIgnore", "texts"),
     Key("importedFrom", "texts"),

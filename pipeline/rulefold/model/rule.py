@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rulefold.base.impact import Impact
+from rulefold.model.code_pattern import CodePattern
 from rulefold.model.delivery import Delivery, Guard
 from rulefold.model.document import Document, Role
 from rulefold.model.fields import Fields
@@ -33,6 +34,8 @@ class Rule:
     """One for each block of the body."""
     replaces: tuple[RuleRef, ...] = ()
     """The rules of other skills whose place it has taken."""
+    when_code: tuple[CodePattern, ...] = ()
+    violated_by: tuple[CodePattern, ...] = ()
 
     @property
     def id(self) -> str:

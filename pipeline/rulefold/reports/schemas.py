@@ -58,6 +58,19 @@ _GUARD = {
     "required": ["matches", "passes"],
     "additionalProperties": False,
 }
+_CODE_PATTERN = {
+    "type": "object",
+    "properties": {
+        "pattern": _TEXT,
+        "ast": _either(_TEXT, {"type": "object"}),
+        "language": _TEXT,
+        "files": _TEXTS,
+        "instead": _TEXT,
+        "matches": _TEXTS,
+        "passes": _TEXTS,
+    },
+    "additionalProperties": False,
+}
 _RETIRED = _mapping({"value": {"type": ["string", "number"]}, "reason": _TEXT})
 
 _SCHEMA_OF_SHAPE: dict[Shape, JsonSchema] = {
@@ -68,6 +81,7 @@ _SCHEMA_OF_SHAPE: dict[Shape, JsonSchema] = {
     "load": _either(_LOAD, _mapping(dict.fromkeys([*AGENTS, "default"], _LOAD))),
     "route": _mapping(dict.fromkeys(ROUTE_PARTS, _TEXT)),
     "guard": _one_or_a_list(_GUARD),
+    "code": _one_or_a_list(_either(_TEXT, _CODE_PATTERN)),
     "retired": _one_or_a_list(_RETIRED),
 }
 

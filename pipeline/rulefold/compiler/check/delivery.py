@@ -34,8 +34,8 @@ def try_guard(guard: Guard, example: str) -> str:
 def _check_lazy(rule: Rule, settings: Settings, report: Report) -> None:
     lazy_key = next((key for key in rule.fields.values if key.endswith("_lazy")), "load")
     at = rule.fields.position(lazy_key)
-    if not rule.delivery.has_trigger:
-        message = "a lazy rule needs `paths`, `intent` or `whenCommand`, or nothing would ever load it"
+    if not rule.delivery.has_trigger and not rule.when_code:
+        message = "a lazy rule needs `paths`, `intent`, `whenCommand` or `whenCode`, or nothing would ever load it"
         report.error("contradiction", at, message)
 
     missing = [part for part in ROUTE_PARTS if part not in rule.delivery.route]

@@ -1,11 +1,11 @@
 """A rule's guards: exact triggers that deny an action or bring the rule to mind."""
 
 import re
-import warnings
 from collections.abc import Collection, Mapping
 
 from rulefold.base.diagnostics import RulefoldError, did_you_mean, failure
 from rulefold.compiler.parse.literals import required_literal
+from rulefold.compiler.parse.regexes import usable_regex
 from rulefold.model.agents import hook_events, tool_kinds
 from rulefold.model.delivery import Guard, GuardAction, GuardSubject
 from rulefold.model.fields import Fields
@@ -16,7 +16,6 @@ _TOOLS_WITH: dict[GuardSubject, tuple[str, ...]] = {"command": ("shell",), "path
 _ACTIONS: tuple[GuardAction, ...] = ("deny", "remind")
 _MESSAGE_KEYS = ("instead", "message", "reason", *_ACTIONS)
 _KEYS = ("event", "tool", "pattern", "action", "matches", "passes", *_TOOLS_WITH, *_MESSAGE_KEYS)
-_PATTERN_CHARS = 2_000
 
 
 def _event_spellings() -> dict[str, str]:
@@ -136,19 +135,10 @@ def _examples(fields: Fields, key: str) -> tuple[str, ...]:
 
 
 def _compiled(fields: Fields, pattern: str) -> re.Pattern[str]:
-    """The pattern, once both of the engines that the hook may use have accepted it."""
-    import regex  # type: ignore[import-untyped]
-
-    unusable = "has a pattern that is no usable regular expression"
-    if len(pattern) > _PATTERN_CHARS:
-        raise _bad_guard(fields, f"{unusable}: it passes {_PATTERN_CHARS:,} characters")
     try:
-        with warnings.catch_warnings(action="error"):  # about classes that the two would read differently
-            compiled = re.compile(pattern)
-        regex.compile(pattern)
-    except (re.error, regex.error, ValueError, OverflowError, RecursionError, Warning) as error:
-        raise _bad_guard(fields, f"{unusable}: {error}") from None
-    return compiled
+        return usable_regex(pattern)
+    except ValueError as error:
+        raise _bad_guard(fields, f"has a pattern that is no usable regular expression: {error}") from None
 
 
 def _bad_guard(fields: Fields, problem: str) -> RulefoldError:

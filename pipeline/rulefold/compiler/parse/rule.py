@@ -10,6 +10,7 @@ from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.base.impact import LEVELS, Impact, read_impact
 from rulefold.base.settings import Examples
 from rulefold.base.text import one_line
+from rulefold.compiler.parse.code_patterns import VIOLATED_BY, WHEN_CODE, parse_code_patterns
 from rulefold.compiler.parse.condition import condition_in, names_the_condition, with_described_condition
 from rulefold.compiler.parse.delivery import THROUGH_THE_SKILL, parse_delivery, warn_of_unusable_commands
 from rulefold.compiler.parse.guards import parse_guards
@@ -87,6 +88,8 @@ def parse_rule(
         fields=fields,
         body=body,
         roles=roles,
+        when_code=parse_code_patterns(fields, WHEN_CODE, report),
+        violated_by=parse_code_patterns(fields, VIOLATED_BY, report),
     )
 
 

@@ -5,6 +5,7 @@ Settings, `--level` and `lintIgnore` then know the code.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from rulefold.base.diagnostics import Position, Report
 from rulefold.base.settings import LintLevel, Settings
 from rulefold.base.text import plural
 from rulefold.compiler.hazards.warnings import hazard_warnings
+from rulefold.compiler.parse.code_patterns import VIOLATED_BY
+from rulefold.compiler.parse.example_code import example_code
 from rulefold.model import layout
 from rulefold.model.build import Build
 from rulefold.model.graph import RuleGraph
@@ -19,6 +22,7 @@ from rulefold.reports.audit.cues import Cues
 from rulefold.reports.lint.prohibitions import bare_prohibition
 from rulefold.reports.lint.retired import read_retired_values, uses_of_retired_values
 from rulefold.reports.lint.similar import rules_with_similar_conditions
+from rulefold.reports.lint.violation_examples import pattern_that_fires
 from rulefold.reports.scenarios import Scenario
 
 
@@ -146,6 +150,41 @@ def retired_values_in_use(subject: LintSubject) -> Iterator[LintProblem]:
     for rule in subject.build.rules.values():
         for used, at in uses_of_retired_values(rule, retired, subject.settings.examples):
             yield LintProblem(at, f"`{used.value}` was retired at {used.at.file}:{used.at.line}: {used.reason}")
+
+
+@check("flags-correct-example", "warning")
+def violations_in_correct_examples(subject: LintSubject) -> Iterator[LintProblem]:
+    """Violation patterns that would report the very code that their rule recommends."""
+    hint = "Narrow the pattern, or mend the example."
+    for rule in subject.build.rules.values():
+        for example in example_code(rule, subject.settings.examples) if rule.violated_by else ():
+            with suppress(ImportError):  # the build has said which patterns need ast-grep
+                if example.verdict == "good" and (pattern := pattern_that_fires(rule, example)):
+                    yield LintProblem(
+                        example.at, f"`{pattern.shown}` of `violatedBy` matches this Correct example", hint
+                    )
+
+
+@check("misses-incorrect-example", "warning")
+def violation_patterns_that_miss(subject: LintSubject) -> Iterator[LintProblem]:
+    """Rules whose violation patterns find nothing in the code that they warn of."""
+    hint = "If the patterns are for another way to break the rule, list this check under `lintIgnore`."
+    for rule in subject.build.rules.values():
+        examples = example_code(rule, subject.settings.examples) if rule.violated_by else []
+        incorrect = [example for example in examples if example.verdict == "bad"]
+        with suppress(ImportError):
+            if incorrect and not any(pattern_that_fires(rule, example) for example in incorrect):
+                yield LintProblem(rule.fields.position(VIOLATED_BY), "`violatedBy` matches no Incorrect example", hint)
+
+
+@check("untested-pattern", "warning")
+def untested_violation_patterns(subject: LintSubject) -> Iterator[LintProblem]:
+    """Violation patterns that can fail a change, yet say nothing of what to do, or have no tests."""
+    for rule in subject.build.rules.values():
+        for pattern in rule.violated_by:
+            parts = {"instead": pattern.instead, "matches": pattern.matches, "passes": pattern.passes}
+            if missing := [f"`{name}`" for name, value in parts.items() if not value]:
+                yield LintProblem(rule.fields.position(VIOLATED_BY), f"`{pattern.shown}` has no {' or '.join(missing)}")
 
 
 @check("inline-command", "warning")

@@ -24,6 +24,8 @@ _PASSED_ON: dict[str, LintLevel] = {
     "faulty-skill": "warning",
     "unused-override": "warning",
     "withdrawn-rule": "warning",
+    "bad-pattern": "warning",
+    "skipped-pattern": "warning",
     "not-installed": "off",
     "not-a-rule": "note",
     "not-a-skill": "note",

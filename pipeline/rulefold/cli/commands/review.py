@@ -1,0 +1,102 @@
+"""`rulefold review`: name the rules that a change triggers, and the violations in it."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulefold.base import limits
+from rulefold.base.diagnostics import Diagnostic
+from rulefold.base.settings import Settings
+from rulefold.cli.output import reporting, show
+from rulefold.cli.paths import PATH, path_from_root
+from rulefold.cli.selecting import with_library
+
+if TYPE_CHECKING:
+    from rulefold.selection.library import Library
+    from rulefold.selection.review.findings import Review
+
+_STANDARD_INPUT = "-"
+
+
+@click.command("review")
+@click.argument("revision", default="", metavar="[REV]")
+@click.option("--staged", is_flag=True, help="Review what is staged for the next commit.")
+@click.option("--diff", "diff_file", metavar="FILE", help="Review this diff; - is standard input.")
+@click.option("--skill", "names", multiple=True, metavar="SKILL", help="Use only this skill's rules. Repeatable.")
+@click.option("--print", "prints", is_flag=True, help="Also print the rules, as `pack` does.")
+@click.option("--read", multiple=True, metavar="CODES", help="Print the rules, but not these, which you have read.")
+@click.option("--receipt", type=PATH, metavar="FILE", help="Write or update a receipt that is bound to this change.")
+@reporting("sarif", "github")
+@with_library
+def command(
+    library: "Library",
+    settings: Settings,
+    revision: str,
+    staged: bool,
+    diff_file: str | None,
+    names: tuple[str, ...],
+    prints: bool,
+    read: tuple[str, ...],
+    receipt: Path | None,
+    output: str,
+) -> None:
+    """Name the rules that a change triggers, and fail if a changed line breaks one.
+
+    The change is all that differs from the last commit, new files included. With REV, it is all that differs since the
+    branch left REV. A range such as main...HEAD names commits alone.
+    """
+    from rulefold.selection.review.run import ChangeRequest, Reviewer
+    from rulefold.selection.review.showing import review_text, unread_rules
+
+    if receipt and (staged or diff_file or ".." in revision or names):
+        raise click.UsageError("A receipt is about the working tree and all skills.")
+    request = ChangeRequest(revision, staged, _read_diff(diff_file) if diff_file else None, diff_file or "")
+    if request.contradiction:
+        raise click.UsageError(f"{request.contradiction.capitalize()}.")
+
+    reviewer = Reviewer.of(library, settings)
+    change = reviewer.read(request)
+    found = reviewer.review(change, names)
+    unread = unread_rules(library, found, read) if prints or read else None
+    text = review_text(library, found, unread).rstrip()
+
+    show(
+        output,
+        _annotations(found, output),
+        text,
+        ok=not found.violations,
+        rules=found.rules,
+        violations=found.violations,
+        silenced=found.silenced,
+        onCompletion=found.on_completion,
+        texts={str(rule.entry.ref): rule.text for rule in unread.rules} if unread else {},
+    )
+    if found.violations:
+        sys.exit(1)
+
+
+def _read_diff(typed: str) -> bytes:
+    """One byte past the limit is enough to refuse it."""
+    with click.open_file(typed if typed == _STANDARD_INPUT else path_from_root(typed), "rb") as file:
+        data: bytes = file.read(limits.DIFF_BYTES + 1)
+    return data
+
+
+def _annotations(found: "Review", output: str) -> list[Diagnostic]:
+    """A code host gets findings as diagnostics, with the rule as their code. In SARIF, each would open an alert."""
+    shown = list(found.diagnostics)
+    if output in ("sarif", "github"):
+        shown += [
+            Diagnostic(one.ref, "error", one.file, one.line, f"`{one.found}`: {one.message}")
+            for one in found.violations
+        ]
+    if output == "github":
+        broken = {violation.ref for violation in found.violations}
+        shown += [
+            Diagnostic(rule.ref, "note", rule.file, rule.line, f"This rule applies here: {rule.why}")
+            for rule in found.rules
+            if rule.ref not in broken
+        ]
+    return shown

@@ -1,0 +1,1 @@
+"""`review`: the rules that a change triggers, and the violations in it."""

@@ -1,0 +1,100 @@
+"""`review` from start to end, as the command, the MCP tool, the Stop gate and the Python API run it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rulefold.base import limits
+from rulefold.base.code.passages import ChangedFile
+from rulefold.base.diagnostics import Diagnostic, failure
+from rulefold.base.globs import compiled
+from rulefold.base.matching import path_matches
+from rulefold.base.settings import Settings
+from rulefold.files.diffs import parse_diff
+from rulefold.files.git_changes import GitChanges
+from rulefold.selection.library import ARGUMENTS, Library
+from rulefold.selection.review.findings import Review, review_files
+from rulefold.selection.review.ignored import ignored_globs
+
+if TYPE_CHECKING:
+    from rulefold.base.matching import PathPattern
+
+
+@dataclass(frozen=True)
+class ChangeRequest:
+    """Which change is meant. By default, it is all that the working tree has changed since the last commit."""
+
+    revision: str = ""
+    """Where the change starts, or a range such as `main...HEAD`."""
+    staged: bool = False
+    diff: bytes | None = None
+    diff_name: str = "diff"
+
+    @property
+    def is_range(self) -> bool:
+        return ".." in self.revision
+
+    @property
+    def contradiction(self) -> str:
+        """Why it names no one change. It is empty when it does."""
+        if self.diff is not None and (self.revision or self.staged):
+            return "a diff is the whole change: it takes no revision, and is not staged"
+        if self.staged and self.is_range:
+            return "staged changes are compared with one revision, not with a range"
+        return ""
+
+
+@dataclass(frozen=True)
+class CodeChange:
+    """The files of a change that rules look at."""
+
+    files: Sequence[ChangedFile]
+    base: str = ""
+    """The commit that the working tree was compared with. Any other kind of change has none."""
+    warnings: Sequence[Diagnostic] = ()
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    """Reviews the changes of one project."""
+
+    library: Library
+    root: Path
+    ignored: Sequence["PathPattern"]
+
+    @classmethod
+    def of(cls, library: Library, settings: Settings) -> "Reviewer":
+        ignored = [pattern for glob in ignored_globs(settings) for pattern in compiled(glob)]
+        return cls(library, settings.in_root(".").resolve(), ignored)
+
+    def read(self, request: ChangeRequest) -> CodeChange:
+        if request.contradiction:
+            raise failure("bad-value", ARGUMENTS, request.contradiction)
+        needs_syntax = any(one.ast for entry in self.library.catalog for one in (*entry.when_code, *entry.violated_by))
+        changes = GitChanges(self.root, whole_files=needs_syntax)
+        if request.diff is not None:
+            return self._kept(self._named_from_root(parse_diff(request.diff, request.diff_name), changes.prefix()))
+        if request.is_range:
+            return self._kept(changes.in_range(request.revision))
+        base = changes.base_of(request.revision or "HEAD")
+        if request.staged:
+            return self._kept(changes.staged(base))
+
+        change = self._kept(changes.in_working_tree(base))
+        message = f"this file passes {limits.FILE_BYTES:,} bytes, and was not reviewed"
+        warnings = [Diagnostic("too-large", "note", path, 1, message) for path in changes.too_large]
+        return replace(change, base=base, warnings=warnings)
+
+    def review(self, change: CodeChange, skills: Sequence[str] = ()) -> Review:
+        """By the rules of the named skills, or of all."""
+        names = [self.library.skill(name).name for name in skills] or list(self.library.catalog.skills)
+        found = review_files(self.library.catalog, change.files, list(dict.fromkeys(names)))
+        return replace(found, diagnostics=(*found.diagnostics, *change.warnings))
+
+    def _kept(self, files: Sequence[ChangedFile]) -> CodeChange:
+        return CodeChange([file for file in files if not path_matches(self.ignored, file.path)])
+
+    def _named_from_root(self, files: Sequence[ChangedFile], prefix: str) -> list[ChangedFile]:
+        """Git names files from the top of the repository, which may lie above the project's root."""
+        return [ChangedFile(**{**vars(file), "path": file.path.removeprefix(prefix)}) for file in files]
