@@ -21,3 +21,11 @@
   language: python
   pass_filenames: false
   always_run: true
+
+- id: rulefold-review
+  name: rulefold review
+  description: Fail when a staged line breaks a rule.
+  entry: rulefold review --staged
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -24,3 +24,4 @@ jobs:
       - run: rulefold measure --against "$BASE" >> "$GITHUB_STEP_SUMMARY"
       - run: rulefold audit "$BASE"
       - run: rulefold sync --check
+      - run: rulefold review "$BASE...HEAD" --format github

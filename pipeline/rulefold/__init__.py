@@ -5,9 +5,9 @@ The command line, its file formats and the names in `__all__` are public. Every 
 
 TYPE_CHECKING = False  # the hook imports this package, and has no time for `typing` or the compiler
 if TYPE_CHECKING:
-    from rulefold.api import Diagnostic, RulefoldError, Rules, audit_text, build, check_generated
+    from rulefold.api import Diagnostic, Review, RulefoldError, Rules, audit_text, build, check_generated
 
-__all__ = ["Diagnostic", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
+__all__ = ["Diagnostic", "Review", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
 
 
 def __getattr__(name: str) -> object:

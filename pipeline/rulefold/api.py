@@ -22,10 +22,12 @@ from rulefold.reports.audit.trees import SINGLE_FILE, Tree, audit_trees
 from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import Library
+from rulefold.selection.review.findings import Review
+from rulefold.selection.review.run import ChangeRequest, Reviewer
 from rulefold.selection.run import PackRequest, run_pack, verify_mapping
 from rulefold.selection.suggest import suggest
 
-__all__ = ["Diagnostic", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
+__all__ = ["Diagnostic", "Review", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]
 
 Folder = str | os.PathLike[str] | None
 """None means the folder that the project's settings name."""
@@ -66,8 +68,10 @@ class Rules:
     def __init__(self, skills: Folder = None) -> None:
         workplace = Workplace.here()
         with _errors_named_from_root(workplace):
-            self._build = compile_project(as_last_built(_settings(workplace, skills)))
-        self._library = Library(self._build.catalog, self._build.files.get)
+            settings = as_last_built(_settings(workplace, skills))
+            self._build = compile_project(settings)
+            self._library = Library(self._build.catalog, self._build.files.get)
+            self._reviewer = Reviewer.of(self._library, settings)
         self._root = workplace.root
 
     @property
@@ -80,15 +84,21 @@ class Rules:
         """What a build would write, by path."""
         return MappingProxyType(self._build.files)
 
-    def index(self, *skills: str, files: Sequence[str] = (), sections: Sequence[str] = ()) -> str:
+    def index(self, *skills: str, files: Sequence[str] = (), sections: Sequence[str] = (), brief: bool = False) -> str:
         """What `rulefold index` prints. With `files`, rules whose `paths` match none of them are left out."""
         # The caller may have moved to another folder, or out of the project, since the rules were compiled.
         workplace = Workplace(Path.cwd(), self._root).in_project(self._root)
-        return index_text(listings(self._library, skills, workplace.project_files(files), sections))
+        return index_text(listings(self._library, skills, workplace.project_files(files), sections), brief=brief)
 
-    def pack(self, *refs: str, full: bool = False) -> str:
-        """What `rulefold pack` prints: these rules, and all that they require."""
-        return run_pack(self._library, PackRequest(refs, full=full)).text()
+    def pack(self, *refs: str, full: bool = False, maybe: Sequence[str] = ()) -> str:
+        """What `rulefold pack` prints: these rules and all that they require, and the conditions of `maybe`."""
+        doubtful = [maybe] if isinstance(maybe, str) else maybe
+        return run_pack(self._library, PackRequest(refs, maybe=doubtful, full=full)).text()
+
+    def review(self, revision: str = "", *, staged: bool = False, diff: str | bytes | None = None) -> Review:
+        """What `rulefold review` finds in the project's changes, or in the text of a `diff`."""
+        data = diff.encode(errors="replace") if isinstance(diff, str) else diff
+        return self._reviewer.review(self._reviewer.read(ChangeRequest(revision, staged, data)))
 
     def suggest(self, text: str, *, skills: Sequence[str] = (), limit: int = DEFAULT_LIMIT) -> list[str]:
         """The refs of the rules that most likely fit a task, best first."""
@@ -96,7 +106,7 @@ class Rules:
 
     def verify(self, receipt: Mapping[str, object], *, selection_only: bool = False) -> tuple[Diagnostic, ...]:
         """The receipt's problems; none when it holds."""
-        return verify_mapping(self._library, receipt, selection_only)
+        return verify_mapping(self._reviewer, receipt, selection_only)
 
 
 def _settings(workplace: Workplace, skills: Folder = None, out: Folder = None) -> Settings:

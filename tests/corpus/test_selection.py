@@ -13,6 +13,7 @@ def test_index_and_pack_are_cheap_and_whole(project, corpus):
     project.run("build", *skills, "--expand", "CRITICAL")
     report = project.json("measure", *skills, "--scenarios", corpus / "reference/scenarios.json")
     assert report["counted"]["indexAndPack"]["median"] <= 5200
+    assert report["counted"]["namesFirst"]["median"] <= 3700
     for task in report["tasks"]:
         pages = [path.split("/") for path in task["phases"]["implementation"]["files"] if path.count("/") == 2]
         text = project.run("pack", "--out", "build", *(RuleRef.of(skill, name) for skill, _layer, name in pages)).stdout

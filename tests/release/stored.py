@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import zlib
@@ -53,6 +54,23 @@ class Release:
 
 def releases():
     return sorted(file.parent.name for file in FOLDER.glob("*/sources.json"))
+
+
+def with_todays_routers(pages):
+    """A release's pages, with the two lines that its routers have since been given. All other bytes must stay."""
+    reworded = dict(pages)
+    for path in (path for path in pages if path.endswith("/SKILL.md")):
+        reworded[path] = re.sub(r"(run `rulefold index [\w-]+)`", r"\1 --brief`", pages[path]).replace(
+            "7. Finally, check the diff against every selected rule.",
+            "7. Finally, run `rulefold review` if installed, and check the diff against every rule that it names or "
+            "you selected.",
+        )
+    return reworded
+
+
+def stale_names(project, *command):
+    """The names of the files that a check finds out of date."""
+    return {error["file"].rpartition("/")[2] for error in project.errors(*command)}
 
 
 def sha256(text):

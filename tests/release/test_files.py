@@ -4,7 +4,8 @@ import json
 import shutil
 
 import pytest
-from release.compare import assert_kept
+from release.compare import assert_kept, shape
+from release.stored import stale_names, with_todays_routers
 
 TIMEOUTS = "handbook/service/rules/02-set-timeouts.md"
 
@@ -13,17 +14,22 @@ def edit_a_rule(project):
     project.write(TIMEOUTS, project.read(TIMEOUTS).replace("30 seconds", "45 seconds"))
 
 
-def test_the_build_is_current(stored):
-    before = stored.tree("layers")
-    stored.run("check-generated")
+def test_one_build_renews_the_routers_and_nothing_else(stored):
+    assert stale_names(stored, "check-generated") == {"SKILL.md", "manifest.json"}
     stored.run("build")
-    assert stored.tree("layers") == before
+    stored.run("check-generated")
 
 
 def test_the_sources_give_the_same_build(release, project):
     release.restore(project, "sources")
     project.run("build")
-    assert {f"layers/{path}": data.decode() for path, data in project.tree("layers").items()} == release.load("build")
+    built = {f"layers/{path}": data.decode() for path, data in project.tree("layers").items()}
+    expected = with_todays_routers(release.load("build"))
+    manifest, recorded = (json.loads(files.pop("layers/manifest.json")) for files in (built, expected))
+    assert built == expected
+    for pins in (manifest["files"], recorded["files"]):
+        pins.update({path: "renewed" for path in pins if path.endswith("/SKILL.md")})
+    assert manifest == recorded
 
 
 def test_a_build_after_an_edit_needs_no_force(stored):
@@ -40,7 +46,9 @@ def test_rules_are_read_without_their_sources(stored, removed):
     assert "Name each constraint" in stored.run("pack", "database/reversible-migrations").stdout
 
 
-def test_the_sync_is_current(stored):
+def test_one_sync_renews_the_routers_and_nothing_else(stored):
+    assert stale_names(stored, "sync", "--check") == {"SKILL.md", "sync.json"}
+    stored.run("sync")
     stored.run("sync", "--check")
 
 
@@ -103,14 +111,21 @@ def test_an_accepted_change_stays_accepted(stored):
     stored.run("audit", "drafts/old-timeouts.md", TIMEOUTS, status=1)
 
 
-def test_measure_replaces_the_report_with_the_same_figures(stored):
+def test_measure_replaces_the_report_with_the_same_figures_but_for_the_routers(stored):
     recorded = json.loads(stored.read("reports/report.json"))
-    del recorded["generator"]  # it names the version
+    old_pins = json.loads(stored.read("layers/manifest.json"))["files"]
+    stored.run("build")
     stored.run("measure", "--median-tokens", 2999)
     current = json.loads(stored.read("reports/report.json"))
     assert current["gates"][0]["limit"] == 2999
-    recorded["gates"][0]["limit"] = 2999
-    assert_kept(recorded, current)
+    assert_kept(shape(recorded), shape(current))
+    assert_kept(recorded["counted"]["indexAndPack"], current["counted"]["indexAndPack"])
+
+    pins = json.loads(stored.read("layers/manifest.json"))["files"]
+    for old, new in zip(recorded["tasks"], current["tasks"], strict=True):
+        router, *_ = files = new["phases"]["implementation"]["files"]
+        assert files == old["phases"]["implementation"]["files"]
+        assert new["tokens"] - pins[router]["tokens"] == old["tokens"] - old_pins[router]["tokens"]
 
 
 def test_a_new_site_takes_out_only_its_own_old_pages(stored):

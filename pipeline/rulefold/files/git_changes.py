@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from rulefold.base import limits
@@ -32,9 +33,12 @@ class GitChanges:
     too_large: list[str] = field(default_factory=list)
     """Filled with the new files that were left out for their size."""
 
+    def is_a_repository(self) -> bool:
+        return git_if_there(self.root, "rev-parse", "--show-toplevel") is not None
+
     def base_of(self, revision: str = "HEAD") -> str:
         """The commit at which the current branch left a revision. Before the first commit, it is the empty tree."""
-        if git_if_there(self.root, "rev-parse", "--show-toplevel") is None:
+        if not self.is_a_repository():
             hint = "Give the change as a file, with --diff."
             raise failure("git-failed", Position("."), "this is no git repository, or git is not installed", hint)
         commit = self._commit(revision)
@@ -65,6 +69,18 @@ class GitChanges:
     def in_range(self, revisions: str) -> list[ChangedFile]:
         """Between two commits, such as `main...HEAD`."""
         return self._diff("--end-of-options", revisions)
+
+    def before_own_commits(self, start: str) -> str:
+        """The commit on which the latest run of new commits was made, looking back no further than `start`.
+
+        A pull, a merge or a checkout of other commits ends the run, since it brings other people's work.
+        """
+        moves = [line.split(" ", 1) for line in self._answer("reflog", "-1000", "--format=%H %gs").split("\n") if line]
+        for (commit, how), (previous, _) in pairwise([*moves, ["", ""]]):
+            is_own = how.startswith("commit") and not how.startswith("commit (merge)")
+            if commit == start or not (is_own or commit == previous):
+                return commit
+        return start
 
     def prefix(self) -> str:
         """The way from the top of the repository to the root, with a slash at its end. It is empty at the top."""

@@ -10,6 +10,7 @@ from rulefold.model.ref import RuleRef
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rulefold.hooks.content import ContentFindings
     from rulefold.hooks.events import Event, Reply
     from rulefold.hooks.memory import Memory
     from rulefold.hooks.table import AgentTable
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _WRITE_DENIED = "Not written yet: these rules apply to this file. Follow them, then make the edit again."
 _COMMAND_DENIED = "Not run yet: these rules apply to this command. Follow them, then run the command again."
+_UNSEEN_RULES = "These rules apply to what you changed. Check the change against them before you stop."
 
 
 class Responder:
@@ -32,6 +34,10 @@ class Responder:
     def reply(self) -> Reply:
         if self.memory.note("begun"):
             self.uses.append(Use(event="conversation"))
+            if self.table.has_stop_gate and self.event.moment != "stop":
+                from rulefold.hooks.conversation_change import note_start
+
+                note_start(self.table.root, self.memory)
         if self.event.moment == "stop":
             return self._reply_to_stop()
         if self.event.moment == "compress":
@@ -42,7 +48,7 @@ class Responder:
         return self._reply_to_work()
 
     def _reply_to_work(self) -> Reply:
-        """A guard's denial comes first, then that of a first command or write, and then rules as context."""
+        """Denials come first: a guard's, a violation's, and that of a first command or write. Then comes context."""
         event = self.event
         paths = triggers.project_paths(event, self.table.root)
         self._observe()
@@ -54,7 +60,10 @@ class Responder:
             delivered = [] if event.moment == "prompt" else self._take_undelivered(guarded_rules)
             return event.denial(self._compose(denials, delivered))
 
-        due = self._due_items(paths)
+        content = self._content()
+        due = self._due_items(paths, content)
+        if content and content.is_refused:
+            return event.denial(self._compose(content.report, self._take_undelivered(due)))
         before_the_command = triggers.items_for_command(event, self.table)
         self._log_triggered(before_the_command)
         if delivered := self._take_undelivered(before_the_command):
@@ -68,24 +77,54 @@ class Responder:
         if event.moment == "before":
             self._note_opened(paths)
             self._note_loaded_natively(due)
+        violations = self._violations_to_tell(content)
         if not event.kind.accepts_context:
             return {}
         reminders = [message for message in map(_guard_message, guards) if self.memory.mark_reminded(message)]
         delivered = self._take_undelivered([*self._lost_in_compaction(), *self._always_on(), *guarded_rules, *due])
-        if not reminders and not delivered:
+        if not violations and not reminders and not delivered:
             return {}
-        return event.context(self._compose(reminders or ["Rules for this work:"], delivered))
+        return event.context(self._compose([*violations, *reminders] or ["Rules for this work:"], delivered))
 
     def _reply_to_stop(self) -> Reply:
         work_began = self.memory.time_of("worked")
         is_only_talk = work_began is None and self.memory.time_of("prompted") is not None
-        if not self.table.synced["receipt"] or self.event.is_repeated_stop or is_only_talk:
+        if not self.table.has_stop_gate or self.event.is_repeated_stop or is_only_talk:
             return {}
-        from rulefold.hooks.gate import check_receipt
+        from rulefold.hooks.gate import check_stop
 
-        problems, selected = check_receipt(self.table, work_began)
-        self.uses += [Use(event="selected", subject=ref) for ref in selected]
-        return self.event.denial(self._compose(problems, [])) if problems else {}
+        outcome = check_stop(self.table, self.memory, work_began)
+        self.warnings += outcome.warnings
+        self.uses += [Use(event="selected", subject=ref) for ref in outcome.selected]
+        self._log_triggered(outcome.unjudged)
+        delivered = self._take_undelivered(outcome.unjudged)
+        lead = [*outcome.problems, *([_UNSEEN_RULES] if delivered else [])]
+        return self.event.denial(self._compose(lead, delivered)) if lead else {}
+
+    def _content(self) -> ContentFindings | None:
+        """What the patterns make of the text that an edit writes. None where there is none to look at."""
+        if not self.event.is_edit or not self.table.rule_set.get("code"):
+            return None
+        from rulefold.hooks.content import findings_for
+
+        content = findings_for(self.event, self.table, self.memory)
+        for rule, why in content.skipped.items() if content else ():
+            if self.memory.note(f"skipped {rule}"):
+                self.warnings.append(f"a pattern of {rule} was skipped: {why}")
+        return content
+
+    def _violations_to_tell(self, content: ContentFindings | None) -> list[str]:
+        """Where the client calls again once the edit is made, they wait for that: the user may yet refuse it."""
+        event = self.event
+        if not content or event.has_failed:
+            return []
+        calls_again = event.tool == "edit" and self.table.synced.get("hearsAfterEdits")
+        if event.moment == "before" and (calls_again or not event.kind.accepts_context):
+            from rulefold.hooks.content import keep_for_afterwards
+
+            keep_for_afterwards(content, event, self.memory)
+            return []
+        return content.report
 
     def _observe(self) -> None:
         """Note talk and work, for the Stop gate."""
@@ -117,9 +156,13 @@ class Responder:
         self._log_triggered([guard["rule"] for guard in fired])
         return fired
 
-    def _due_items(self, paths: list[str]) -> list[str]:
-        """The rules and indexes that the event's files or its prompt call for."""
+    def _due_items(self, paths: list[str], content: ContentFindings | None) -> list[str]:
+        """The rules and indexes that the event's files, their text or its prompt call for."""
         due = triggers.items_for_paths(self.event, paths, self.table)
+        if content or not self.event.is_edit:
+            undecided = content.skipped if content else {}
+            due = [key for key in due if key in undecided or not self.table.item(key).get("byContent")]
+        due += content.rules if content else []
         self._log_triggered(due)
         for intent in triggers.fired_intents(self.event, self.table):
             if self.table.reaches_agent(intent["skill"]):

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 
 from rulefold.base.records import PlainRecord
+from rulefold.model.agent import FileEdit
 from rulefold.model.agents import AGENTS, hook_events, tool_kinds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
-    from rulefold.model.agent import HookEvent, Moment, ToolKind
+    from rulefold.model.agent import HookEvent, Moment, PatchSupport, ToolKind
 
 Reply = dict[str, object]
 
@@ -37,6 +38,9 @@ class Event(PlainRecord):
     """The command as a shell would be given it. A list of words is quoted, so that each stays one word."""
     files: list[str]
     """As the client names them."""
+    tool_input: object
+    has_failed: bool
+    """Whether the client says that the tool did not do its work."""
     is_partial_read: bool
     is_repeated_stop: bool
 
@@ -75,6 +79,7 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
     tool = tool_kinds().get(_text(data, "tool_name"))
     tool_input = data.get("tool_input")
     command = _first_text(tool_input, _COMMAND_ARGUMENTS)
+    response = data.get("tool_response")
 
     # A subagent has a context of its own, and so counts as another conversation.
     conversation = "-".join(filter(None, [agent, _text(data, "session_id"), _text(data, "agent_id")]))
@@ -89,20 +94,49 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
         command=command,
         shell_line=_shell_line(tool_input, command) if tool == "shell" else "",
         files=_files(tool, tool_input, command),
+        tool_input=tool_input,
+        has_failed=isinstance(response, dict) and bool(response.get("error")),
         is_partial_read=isinstance(tool_input, dict) and any(map(tool_input.get, _PARTIAL_READ_ARGUMENTS)),
         is_repeated_stop=bool(data.get("stop_hook_active")),
     )
+
+
+def edits_in(event: Event) -> list[FileEdit]:
+    """What an edit writes, as far as its input tells. Each client that has hooks uses the same names for these."""
+    edits = []
+    for patches, patch in _patches(event.tool, event.tool_input, event.command):
+        edits += patches.read_edits(patch)
+    given = event.tool_input
+    if edits or event.tool != "edit" or not event.files or not isinstance(given, dict):
+        return edits
+
+    file = event.files[0]
+    if isinstance(given.get("content"), str):
+        return [FileEdit(file=file, content=given["content"])]
+    steps = given["edits"] if isinstance(given.get("edits"), list) else [given]
+    steps = [step for step in steps if isinstance(step, dict) and isinstance(step.get("new_string"), str)]
+    if not steps:
+        return []
+    replacements = [(_text(step, "old_string"), step["new_string"]) for step in steps]
+    replaces_all = any(step.get("replace_all") or step.get("allow_multiple") for step in steps)
+    return [FileEdit(file=file, replacements=replacements, replaces_all=replaces_all)]
 
 
 def _files(tool: ToolKind | None, tool_input: object, command: str) -> list[str]:
     """The files that a tool's input names, directly or inside a patch."""
     keys = dict.fromkeys(key for client in _CLIENTS for key in client.file_arguments)
     files = [_text(tool_input, key) for key in keys if _text(tool_input, key)]
+    for patches, patch in _patches(tool, tool_input, command):
+        files += patches.read_files(patch)
+    return files
+
+
+def _patches(tool: ToolKind | None, tool_input: object, command: str) -> Iterator[tuple[PatchSupport, str]]:
+    """The text that may be a patch, with each way to read one."""
     for client in _CLIENTS:
         patches = client.patches
         if patches and (tool == "edit" or (tool == "shell" and patches.command in command)):
-            files += patches.read_files(command or _first_text(tool_input, patches.arguments))
-    return files
+            yield patches, command or _first_text(tool_input, patches.arguments)
 
 
 def _shell_line(tool_input: object, command: str) -> str:

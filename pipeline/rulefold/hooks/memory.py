@@ -48,6 +48,25 @@ class Memory:
         except FileNotFoundError:
             return None
 
+    def keep(self, name: str, text: str) -> None:
+        """Put some JSON aside for a later event."""
+        with open(self._file(name), "w", encoding="utf-8") as file:
+            file.write(text)
+
+    def recall(self, name: str) -> str:
+        """What was put aside under a name. It is empty when nothing was."""
+        try:
+            with open(self._file(name), encoding="utf-8") as file:
+                return file.read()
+        except FileNotFoundError:
+            return ""
+
+    def take(self, name: str) -> str:
+        """Like `recall`, for what is needed only once."""
+        text = self.recall(name)
+        self.forget(name)
+        return text
+
     def mark_delivered(self, key: str, version: str) -> bool:
         """True if this version of an item is not in the agent's context yet. The caller must then deliver it."""
         return self.note(f"{_DELIVERED}{key} {version}")
@@ -78,8 +97,11 @@ class Memory:
     def _facts(self) -> list[str]:
         found = []
         for entry in os.scandir(self.folder):
-            with open(entry.path, encoding="utf-8") as file:
-                found.append(file.read())
+            try:
+                with open(entry.path, encoding="utf-8") as file:
+                    found.append(file.read())
+            except FileNotFoundError:  # a parallel hook took it
+                continue
         return sorted(found)
 
     def _file(self, fact: str) -> str:

@@ -1,11 +1,13 @@
 """Rules as one reply: whole ones, those of highest impact first, up to the clients' cap; then pointers."""
 
+from rulefold.base.code.silencing import HOW_TO_SILENCE
 from rulefold.base.records import PlainRecord
 from rulefold.hooks.table import AgentTable
 from rulefold.model.ref import RuleRef
 
 CONTEXT_BYTES = 9_800  # clients cut at 10,000
 _CLOSING_LINES_BYTES = 200
+_LISTED_VIOLATIONS = 12
 _INDEX_ADVICE = "; select each rule that fits, and read its file under contracts/ or rules/"
 
 
@@ -31,6 +33,14 @@ def compose(table: AgentTable, lead: list[str], keys: list[str]) -> ComposedText
     _add_pages(message, table, keys, max(room - _size("".join(pointers.values())), room // 2))
     _add_pointers(message, {key: line for key, line in pointers.items() if key not in message.shown})
     return message
+
+
+def violation_lines(violations: list[tuple[str, str, str]]) -> list[str]:
+    """For some violations, each given as its place, its rule, and what to do instead."""
+    lines = [f"- {place} breaks {rule}. {advice}" for place, rule, advice in violations[:_LISTED_VIOLATIONS]]
+    if len(violations) > len(lines):
+        lines.append(f"- and {len(violations) - len(lines)} more")
+    return [*lines, HOW_TO_SILENCE]
 
 
 def _add_pages(message: ComposedText, table: AgentTable, keys: list[str], room: int) -> None:

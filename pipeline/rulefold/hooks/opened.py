@@ -1,10 +1,11 @@
-"""The installed pages that an agent opens by itself, and so need not be given."""
+"""The rules that an agent opens or packs by itself, and so need not be given."""
 
 from __future__ import annotations
 
 import os
 import re
 
+from rulefold.model.closure import closure
 from rulefold.model.ref import RuleRef
 
 TYPE_CHECKING = False
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _COMMAND_CHARS = 4_096
 _PRINTERS = ("cat", "nl", "bat", "get-content")
+_FLAGS_WITH_A_VALUE = ("--maybe", "--digest", "--skill", "--receipt", "--reason")
 _PAGE = r"(?<![^/\s])([^/\s]+)/(?:(?:contracts|rules)/([^/\s]+)|RULES_INDEX)\.md"
 
 
@@ -23,7 +25,8 @@ def opened_items(event: Event, paths: list[str], table: AgentTable) -> list[str]
         return [] if event.is_partial_read else _items_at(paths, table) + _topics_at(paths, table.root, table)
     line = event.shell_line[:_COMMAND_CHARS]
     names_a_topic = any(os.path.basename(topic) in line for topic in table.topics)
-    if not names_a_topic and not _items_at([line], table):  # spares loading the shell parser
+    may_pack = " pack " in line and "codes" in table.rule_set
+    if not names_a_topic and not may_pack and not _items_at([line], table):  # spares loading the shell parser
         return []
     if "|" in line.replace("||", ""):  # the agent may see only a part
         return []
@@ -36,7 +39,32 @@ def opened_items(event: Event, paths: list[str], table: AgentTable) -> list[str]
             opened += keys
         elif program_name(program) == "sed" and (span := re.match(r"-n 1,(\d{1,9})p ", " ".join(arguments))):
             opened += [key for key in keys if _has_at_most(int(span[1]), key, table)]
+        elif may_pack and "pack" in arguments and "rulefold" in f"{program} {arguments}" and ">" not in line:
+            opened += _packed(arguments[arguments.index("pack") + 1 :], table)
     return opened
+
+
+def _packed(arguments: list[str], table: AgentTable) -> list[str]:
+    """The rules that `pack` prints whole. With a flag that may change that, none is counted."""
+    names: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        if word in _FLAGS_WITH_A_VALUE:
+            next(words, "")
+        elif not word.startswith("-"):
+            names += word.split(",")
+        elif word != "--full" and word.partition("=")[0] not in _FLAGS_WITH_A_VALUE:
+            return []
+
+    codes = table.rule_set["codes"]
+    keys = []
+    for name in filter(None, names):
+        span = re.fullmatch(r"([A-Z]+)(\d{1,4})(?:-\1?(\d{1,4}))?", name.upper().rstrip("!*"))
+        numbers = range(int(span[2]), int(span[3] or span[2]) + 1) if span else range(0)
+        keys += [codes.get(f"{span[1]}{number}", "") for number in numbers] if span else [name]
+    if not all(map(table.reaches_agent, keys)):  # `pack` may refuse them all
+        return []
+    return list(closure(keys, table.required_by))
 
 
 def _items_at(texts: list[str], table: AgentTable) -> list[str]:

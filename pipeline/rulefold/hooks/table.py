@@ -45,6 +45,10 @@ class AgentTable:
         self.rule_set = _joined(_with_upstream(published or synced, self.upstream), synced.get("topics"))
         """A registry's rules, where there are any, take the place of the team's synced ones."""
 
+    @property
+    def has_stop_gate(self) -> bool:
+        return bool(self.synced["receipt"] or self.synced.get("reviewsAtStop"))
+
     def reaches_agent(self, key: str) -> bool:
         """Whether there is such an item, and it is meant for this agent."""
         if key in self.topics and not os.path.isfile(os.path.join(self.root, key)):
@@ -125,6 +129,7 @@ def _with_upstream(rule_set: RuleSet, upstream: RuleSet | None) -> RuleSet:
         return rule_set
     joined = _joined(rule_set, upstream)
     joined["guards"] = rule_set["guards"] + upstream["guards"]
+    joined["code"] = rule_set.get("code", []) + upstream.get("code", [])
     joined["always"] = rule_set["always"] + upstream["always"]
     return joined
 
@@ -146,4 +151,8 @@ def _without_namesakes(upstream: RuleSet, published: RuleSet | None) -> RuleSet:
         "guards": [guard for guard in upstream["guards"] if guard["rule"] in items],
         "always": kept(upstream["always"]),
         "commands": [{**trigger, "items": kept(trigger["items"])} for trigger in upstream.get("commands", [])],
+        "code": [
+            {**group, "checks": [check for check in group["checks"] if check["rule"] in items]}
+            for group in upstream.get("code", [])
+        ],
     }

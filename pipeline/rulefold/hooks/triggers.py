@@ -18,18 +18,20 @@ _PATH_CHARS = 4_096
 
 def project_paths(event: Event, root: str) -> list[str]:
     """The event's files as paths from the root. Those outside the project are left out."""
-    paths = []
-    for file in event.files:
-        if len(file) > _PATH_CHARS or "\0" in file:
-            continue
-        # Either the file or the root may be named through a symlink.
-        for resolve in (os.path.abspath, os.path.realpath):
-            path = resolve(os.path.join(event.cwd, file))
-            inside = os.path.join(resolve(root), "")
-            if path.startswith(inside):
-                paths.append(path.removeprefix(inside).replace(os.sep, "/"))
-                break
-    return paths
+    return list(filter(None, (project_path(file, event.cwd, root) for file in event.files)))
+
+
+def project_path(file: str, cwd: str, root: str) -> str:
+    """A file that is named from `cwd`, as a path from the root. It is empty for one outside the project."""
+    if len(file) > _PATH_CHARS or "\0" in file:
+        return ""
+    # Either the file or the root may be named through a symlink.
+    for resolve in (os.path.abspath, os.path.realpath):
+        path = resolve(os.path.join(cwd, file))
+        inside = os.path.join(resolve(root), "")
+        if path.startswith(inside):
+            return path.removeprefix(inside).replace(os.sep, "/")
+    return ""
 
 
 def fired_guards(event: Event, paths: list[str], table: AgentTable) -> tuple[list[GuardTrigger], list[GuardTrigger]]:

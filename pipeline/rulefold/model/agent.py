@@ -65,6 +65,21 @@ class HookEvent(PlainRecord):
     accepts_context: bool = True
     denial: Literal["permission", "deny", "block"] = "block"
     """How a reply refuses: with a `permissionDecision`, or with this word as its `decision`."""
+    is_only_for_violations: bool = False
+    """Whether `sync` asks for it only after edits, and only where a rule has `violatedBy`."""
+
+
+class FileEdit(PlainRecord):
+    """What one call of a tool does to the text of one file."""
+
+    file: str
+    """As the client names it."""
+    content: str | None = None
+    """The whole new text, where the call gives that."""
+    replacements: Sequence[tuple[str, str]] = ()
+    """Otherwise: each old text, with the new one that takes its place."""
+    replaces_all: bool = False
+    moved_from: str = ""
 
 
 class PatchSupport(PlainRecord):
@@ -75,6 +90,7 @@ class PatchSupport(PlainRecord):
     arguments: tuple[str, ...]
     """The keys of a tool's input that hold the patch, when it is not in the command."""
     read_files: Callable[[str], list[str]]
+    read_edits: Callable[[str], list[FileEdit]]
 
 
 class HookSupport(PlainRecord):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NotRequired, TypedDict
 from rulefold.model.delivery import GuardAction
 
 if TYPE_CHECKING:
+    from rulefold.base.code.scanner import CodeChecks
     from rulefold.base.matching import PathPattern
 
 
@@ -30,6 +31,8 @@ class Item(TypedDict):
     """Of a rule in a manual-only skill: the agents to which the skill's paths do not bring it."""
     notByCommands: NotRequired[list[str]]
     """The same for the skill's commands."""
+    byContent: NotRequired[bool]
+    """Whether its paths bring it only where the hook cannot see what is written. An older hook never can."""
     native: NotRequired[list[str]]
     """Of a topic: the agents that load its file by themselves when its paths come up."""
 
@@ -82,6 +85,10 @@ class RuleSet(TypedDict):
     """The rules that are always on for some agent."""
     commands: NotRequired[list[CommandTrigger]]
     """Absent when there are none. It is the same in both formats, and a hook that does not know it passes it over."""
+    code: NotRequired[list["CodeChecks"]]
+    """The patterns of `whenCode` and `violatedBy`. Absent when there are none, like `commands`."""
+    codes: NotRequired[dict[str, str]]
+    """Beside `code`: the rule for each code of the index, by which the hook knows what a `pack` has printed."""
 
 
 class TopicTriggers(TypedDict):
@@ -125,3 +132,9 @@ class HookTable(RuleSet):
     """Absent when there are none, like `commands`."""
     upstream: NotRequired[RuleSet]
     """In a project with a registry: the rules of other people's skills, which hold beside the published ones."""
+    ignored: NotRequired[list["PathPattern"]]
+    """The files that `code` does not look at."""
+    hearsAfterEdits: NotRequired[bool]
+    """Whether every client calls the hook after an edit too."""
+    reviewsAtStop: NotRequired[bool]
+    """Whether the Stop gate is on although it asks for no receipt."""

@@ -11,11 +11,12 @@ from rulefold.model.delivery import GuardAction, Load
 from rulefold.model.keys import ROUTE_PARTS, RULE_KEYS, Shape
 from rulefold.model.manifest import Manifest
 from rulefold.selection.receipts import Receipt
+from rulefold.selection.review.receipts import BoundReceipt
 
 JsonSchema = dict[str, Any]
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_STRUCTS = {"settings": Settings, "manifest": Manifest, "receipt": Receipt}
+_STRUCTS = {"settings": Settings, "manifest": Manifest, "receipt": Receipt, "bound-receipt": BoundReceipt}
 
 
 def _either(*choices: JsonSchema) -> JsonSchema:
@@ -87,7 +88,7 @@ _SCHEMA_OF_SHAPE: dict[Shape, JsonSchema] = {
 
 
 def schema(name: str) -> JsonSchema:
-    """The schema of a rule's `frontmatter`, or of the `settings`, the `manifest` or a `receipt`."""
+    """The schema of a rule's `frontmatter`, or of the `settings`, the `manifest` or either receipt."""
     body = _frontmatter_schema() if name == "frontmatter" else msgspec.json.schema(_STRUCTS[name])
     return {"$schema": _DIALECT, "title": f"rulefold {name}", **body}
 

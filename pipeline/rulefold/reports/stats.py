@@ -125,8 +125,8 @@ def _rule_stats(rule: Rule, load: Load, sample: Sample, page_tokens: int, row_to
 
 def _can_show_hits(sample: Sample, rule: Rule, load: Load) -> bool:
     """Whether the sample would show it if the rule had been needed."""
-    if sample.is_estimate and rule.delivery.commands:
-        return False  # commits do not show which commands were run
+    if sample.is_estimate and (rule.delivery.commands or rule.when_code):
+        return False  # the names of a commit's files do not show which commands were run, or what was written
     if sample.is_estimate and load == "skill":
         # Triggers that it has from its skill say nothing of when an agent would select the rule itself.
         return bool(rule.paths) or "intent" in rule.fields.values

@@ -1,16 +1,19 @@
-"""The smallest index that keeps accuracy: a code and a condition for each rule."""
+"""The index as a command prints it: for each rule a code, and its condition or only its name."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rulefold.base.diagnostics import failure
 from rulefold.base.globs import matches
+from rulefold.base.text import slug
 from rulefold.markdown.templates import render
 from rulefold.model.catalog import Entry, IndexPart, SkillRouting
 from rulefold.model.graph import RuleGraph
-from rulefold.selection.library import ARGUMENTS, Library
+from rulefold.selection.library import ARGUMENTS, Library, short_digest
 
 _NO_SECTION = "Other"
+_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 @dataclass(frozen=True)
@@ -52,11 +55,26 @@ def listings(
     return [_listing(skill, skill.rules_at_top(), skill.parts, files) for skill in active]
 
 
-def index_text(found: Sequence[Listing], command: str = "rulefold ") -> str:
+def index_text(found: Sequence[Listing], command: str = "rulefold ", brief: bool = False) -> str:
     """The index as an agent reads it. `command` comes before the name of each next step; an MCP tool has none."""
     shown = {listing.skill.name: listing.skill for listing in found}
-    digests = [skill.digest for skill in shown.values()]
-    return render(__package__, "short_index", listings=found, shown=shown, digests=digests, command=command)
+    return render(
+        __package__,
+        "short_index",
+        listings=found,
+        shown=shown,
+        digests=[short_digest(skill) if brief else skill.digest for skill in shown.values()],
+        command=command,
+        brief=brief,
+        name_of=name_of,
+    )
+
+
+def name_of(entry: Entry) -> str:
+    """What a brief index calls a rule: its id, and its title too where the id says little, as `sec-014` does."""
+    if len(_WORD.findall(entry.id)) > 1 or slug(entry.title) == entry.id.lower():
+        return entry.id
+    return f"{entry.id} {entry.title}"
 
 
 def _active_skills(library: Library, names: Sequence[str]) -> list[SkillRouting]:

@@ -180,6 +180,11 @@ def refuse_if_disabled(entry: Entry) -> None:
         raise failure("disabled-rule", ARGUMENTS, f"`{entry.ref}` is disabled: no agent gets it", _WHY_DISABLED)
 
 
+def short_digest(skill: SkillRouting) -> str:
+    """As much of a skill's digest as `is_digest` asks for."""
+    return skill.digest[: len("sha256:") + _SHORTEST_DIGEST]
+
+
 def is_digest(written: str, skill: SkillRouting) -> bool:
     """Whether this is the skill's current digest or its first digits, with or without a label such as `sha256:`."""
     *_labels, digits = re.split("[:=]", written.strip().lower())

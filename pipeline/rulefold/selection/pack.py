@@ -44,26 +44,32 @@ class Pack:
     """Unselected rules that the agent should judge again."""
     unscanned: list[str]
     """Skills that only a required rule brought in, whose index the agent has yet to scan."""
+    doubtful: Sequence[Entry] = ()
+    """Unselected rules whose conditions the agent asked for."""
 
     def text(self, command: str = "rulefold ") -> str:
         """The pack as an agent reads it. `command` comes before the name of a next step; an MCP tool has none."""
         active = self.selection.skills
+        review = [entry for entry in self.review if entry not in self.doubtful]
         return render(
             __package__,
             "pack",
             whole_rules=[rule for rule in self.rules if rule.text is not None],
             pointers=[rule for rule in self.rules if rule.text is None],
-            review_in_active=[entry for entry in self.review if entry.skill in active],
-            review_elsewhere=[entry for entry in self.review if entry.skill not in active],
+            review_in_active=[entry for entry in review if entry.skill in active],
+            review_elsewhere=[entry for entry in review if entry.skill not in active],
             unscanned=self.unscanned,
+            doubtful=self.doubtful,
             command=command,
         )
 
 
-def pack(library: Library, names: Sequence[str], skills: Sequence[str] = (), full: bool = False) -> Pack:
+def pack(
+    library: Library, names: Sequence[str], skills: Sequence[str] = (), full: bool = False, maybe: Sequence[str] = ()
+) -> Pack:
     """The named rules with all that they bring in. `skills` are active even if none of their rules is named.
 
-    With `full`, every rule comes with its examples.
+    With `full`, every rule comes with its examples. The rules under `maybe` come only as their conditions.
     """
     catalog = library.catalog
     graph = RuleGraph(catalog)
@@ -79,9 +85,11 @@ def pack(library: Library, names: Sequence[str], skills: Sequence[str] = (), ful
         rules.append(Packed(entry, why, path, authors_text(library.page(path), entry)))
 
     scanned = graph.select(skills=named_skills).skills  # those that `index` has listed for the agent
+    in_doubt = {entry.ref for entry in library.resolve_all(maybe)}.difference(selection.rules)
     return Pack(
         selection,
         rules,
         review=[catalog.rules[ref] for ref in selection.review],
         unscanned=[name for name in selection.skills if name not in scanned],
+        doubtful=[entry for entry in catalog if entry.ref in in_doubt],
     )

@@ -1,15 +1,16 @@
-"""A receipt records one task's selection and, once the work is done, a verdict for each selected rule."""
+"""A receipt of format 1: one task's selection from the index and, later, a verdict for each selected rule.
+
+`review/receipts.py` has format 2, which is bound to the change.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec import Struct
 
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.formats import line_of, load_json
 from rulefold.base.text import decode, runs
-from rulefold.files.sources import read_file
 from rulefold.model.catalog import Entry, SkillRouting
 from rulefold.model.graph import Selection
 from rulefold.model.ref import RuleRef
@@ -62,13 +63,9 @@ def parse_receipt(data: bytes, name: str) -> ReceiptFile:
     """Read a receipt's JSON. `name` names it in errors."""
     receipt = load_json(data, Receipt, name)
     if receipt.format != FORMAT:
-        message = f"the receipt has format {receipt.format}; this rulefold reads {FORMAT}"
+        message = f"the receipt has format {receipt.format}; upgrade rulefold"
         raise failure("newer-format", Position(name), message)
     return ReceiptFile(receipt, name, decode(data, name))
-
-
-def read_receipt(file: Path) -> ReceiptFile:
-    return parse_receipt(read_file(file), file.as_posix())
 
 
 def draft(library: Library, selection: Selection, reason: str = "", earlier: Receipt | None = None) -> Receipt:

@@ -5,15 +5,29 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulefold.base.diagnostics import Diagnostic
+from rulefold.base.diagnostics import Diagnostic, Position, failure
 from rulefold.base.formats import dump_json
+from rulefold.files.sources import read_file
 from rulefold.files.writer import write_files
 from rulefold.model.graph import Selection
 from rulefold.selection.budget import PackBudget, within
 from rulefold.selection.library import Library
 from rulefold.selection.pack import Pack, pack
-from rulefold.selection.receipts import draft, parse_receipt, read_receipt
+from rulefold.selection.receipts import Receipt, ReceiptFile, draft
+from rulefold.selection.review.findings import Review
+from rulefold.selection.review.receipt_check import verify_bound
+from rulefold.selection.review.receipts import (
+    BoundReceipt,
+    BoundReceiptFile,
+    change_digest,
+    draft_bound,
+    parse_any_receipt,
+)
+from rulefold.selection.review.run import CodeChange, Reviewer
 from rulefold.selection.verify import verify
+
+AnyReceipt = Receipt | BoundReceipt
+AnyReceiptFile = ReceiptFile | BoundReceiptFile
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,8 @@ class PackRequest:
     """What one `pack` is asked for."""
 
     refs: Sequence[str]
+    maybe: Sequence[str] = ()
+    """The rules whose conditions are asked for."""
     skills: Sequence[str] = ()
     """Active, though none of their rules is named."""
     digests: Sequence[str] = ()
@@ -36,7 +52,7 @@ class PackRequest:
 def run_pack(library: Library, request: PackRequest) -> Pack:
     """Check the digests, pack the rules, fit them into the budget, and write the draft receipt."""
     library.check_digests(request.digests)
-    packed = pack(library, request.refs, request.skills, request.full)
+    packed = pack(library, request.refs, request.skills, request.full, request.maybe)
     if request.budget:
         packed = within(packed, request.budget)
     if request.receipt:
@@ -45,23 +61,57 @@ def run_pack(library: Library, request: PackRequest) -> Pack:
 
 
 def verify_file(
-    library: Library, receipt: Path, selection_only: bool = False, against: Path | None = None
+    reviewer: Reviewer, receipt: Path, selection_only: bool = False, against: Path | None = None
 ) -> tuple[Diagnostic, ...]:
     """The problems of a receipt on disk. `against` is an auditor's receipt for the same task."""
-    own = read_receipt(receipt)
-    auditors = read_receipt(against) if against else None
-    return verify(library, own, selection_only, auditors)
+    return verify_either(reviewer, read_receipt(receipt), selection_only, read_receipt(against) if against else None)
 
 
 def verify_mapping(
-    library: Library, receipt: Mapping[str, object], selection_only: bool = False, indent: int | None = None
+    reviewer: Reviewer, receipt: Mapping[str, object], selection_only: bool = False, indent: int | None = None
 ) -> tuple[Diagnostic, ...]:
     """The problems of a receipt that was passed as a value. Their lines are those of its JSON with this indent."""
     text = json.dumps(dict(receipt), indent=indent)
-    return verify(library, parse_receipt(text.encode(), "receipt"), selection_only)
+    return verify_either(reviewer, parse_any_receipt(text.encode(), "receipt"), selection_only)
+
+
+def verify_either(
+    reviewer: Reviewer, own: AnyReceiptFile, selection_only: bool = False, against: AnyReceiptFile | None = None
+) -> tuple[Diagnostic, ...]:
+    """The problems of a receipt of either format."""
+    if isinstance(own, ReceiptFile) and not isinstance(against, BoundReceiptFile):
+        return verify(reviewer.library, own, selection_only, against)
+    if isinstance(own, BoundReceiptFile) and not isinstance(against, ReceiptFile):
+        return verify_bound(reviewer, own, selection_only, against)
+    raise failure("differs", Position(own.name), "the two receipts have different formats, and cannot be compared")
+
+
+def read_receipt(file: Path) -> AnyReceiptFile:
+    return parse_any_receipt(read_file(file), file.as_posix())
+
+
+def bound_receipt(
+    reviewer: Reviewer, change: CodeChange, found: Review, read: Sequence[str], earlier: AnyReceipt | None = None
+) -> BoundReceipt:
+    """The draft for a reviewed change. The rules that were `read` count as selected, beside the triggered ones."""
+    refs = [*(rule.ref for rule in found.rules), *found.on_completion, *pack(reviewer.library, read).selection.rules]
+    return draft_bound(reviewer.library, refs, change.base, change_digest(change, reviewer.root), earlier)
+
+
+def write_bound_receipt(file: Path, reviewer: Reviewer, change: CodeChange, found: Review, read: Sequence[str]) -> None:
+    write_files(file.parent, {file.name: dump_json(bound_receipt(reviewer, change, found, read, _earlier(file)))})
 
 
 def _update_receipt(file: Path, library: Library, selection: Selection, reason: str) -> None:
-    # Reading it first also refuses a file that is no receipt, so nothing else is ever overwritten.
-    earlier = read_receipt(file).receipt if file.exists() else None
-    write_files(file.parent, {file.name: dump_json(draft(library, selection, reason, earlier))})
+    earlier = _earlier(file)
+    receipt: AnyReceipt
+    if isinstance(earlier, BoundReceipt):
+        receipt = draft_bound(library, selection.rules, earlier.base, earlier.change, earlier)
+    else:
+        receipt = draft(library, selection, reason, earlier)
+    write_files(file.parent, {file.name: dump_json(receipt)})
+
+
+def _earlier(file: Path) -> AnyReceipt | None:
+    """Reading it also refuses a file that is no receipt, so nothing else is ever overwritten."""
+    return read_receipt(file).receipt if file.exists() else None

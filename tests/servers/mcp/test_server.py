@@ -25,7 +25,7 @@ def test_every_tool(project):
     for (_name, _arguments, fails, part), (is_error, text) in zip(expected, results, strict=True):
         assert is_error == fails, text
         assert part in text
-    assert len(tools) == 6
+    assert len(tools) == 7
     assert sum(count_tokens(list(tools.values()))) < 600
     assert project.json("stats")["rules"][0]["counts"] == {"shown": 0, "opened": 1, "selected": 1, "triggered": 0}
 

@@ -10,6 +10,7 @@ from rulefold.adoption.upstream.costs import SkillCosts, costs_of
 from rulefold.adoption.upstream.diffs import diff_of
 from rulefold.adoption.upstream.rule_changes import ChangedNames, RuleText, changes_between, rule_texts
 from rulefold.base.diagnostics import Report, RulefoldError
+from rulefold.base.impact import Impact
 from rulefold.base.settings import Settings
 from rulefold.compiler.hazards.find import Hazard, Novelty, changed_hazards
 from rulefold.compiler.parse.overrides import read_overrides
@@ -145,6 +146,9 @@ def _intrusions(version: SkillVersion) -> Iterator[Intrusion]:
             yield Intrusion(rule.ref, "is loaded at the start of every conversation")
         for guard in rule.guards:
             yield Intrusion(rule.ref, f"has a guard that will {guard.action} on the {guard.subject} `{guard.pattern}`")
+        if rule.violated_by:
+            outcome = "deny a write" if rule.impact is Impact.CRITICAL else "fail `review`"
+            yield Intrusion(rule.ref, f"will {outcome} on {', '.join(f'`{one.shown}`' for one in rule.violated_by)}")
 
 
 def _costs(version: SkillVersion, settings: Settings) -> SkillCosts | None:

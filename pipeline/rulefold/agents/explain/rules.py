@@ -2,6 +2,7 @@
 
 from rulefold.agents.explain.explanation import Arrival, Explanation
 from rulefold.agents.explain.placements import places_read_by
+from rulefold.agents.sync.hook_table import comes_by_content
 from rulefold.agents.sync.plan import Plan
 from rulefold.base.globs import matches
 from rulefold.base.settings import Tokenizer
@@ -58,6 +59,9 @@ class RuleExplainer:
         if "native" in places:
             return "path", places["native"].file, f"a native rule {scope}"
         page = self.plan.installed(entry.page(), [agent])
+        if comes_by_content(rule) and (self.has_hook or "review" in places):
+            way = "the hook delivers it" if self.has_hook else "`rulefold review` names it"
+            return "request", page, f"{way} when an edit matches {_patterns(rule)}{_or_intent(rule)}"
         if self.has_hook and (rule.paths or (globs and load == "lazy")):
             return "path", page, f"the hook delivers it {scope}"
         if pointer := places.get("row") or places.get("trigger"):
@@ -65,6 +69,10 @@ class RuleExplainer:
         if entry.skill in self.manual_skills:
             return "request", page, f"selected once the user invokes its manual-only skill, when: {entry.applies_when}"
         return "request", page, f"selected from its skill's index when: {entry.applies_when}{_or_commands(rule)}"
+
+
+def _patterns(rule: Rule) -> str:
+    return " or ".join(f"`{pattern.shown}`" for pattern in rule.when_code or rule.violated_by)
 
 
 def _commands(rule: Rule) -> str:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from rulefold.agents.explain.explanation import Arrival, Explanation
 from rulefold.agents.explain.rules import RuleExplainer
-from rulefold.agents.sync.hook_table import items_by_globs
+from rulefold.agents.sync.hook_table import comes_by_content, items_by_globs
 from rulefold.agents.sync.routes import row_globs
 from rulefold.base.globs import matches
 from rulefold.base.text import plural
@@ -74,7 +74,9 @@ class _TaskOnPath:
         for globs, keys in items_by_globs(self.build, [self.agent]).items():
             if self._fits(globs):
                 pushed = (RuleRef.parse(key) or key for key in keys if key not in self.explainer.manual_skills)
-                yield from filter(self._is_for_agent, pushed)
+                for node in filter(self._is_for_agent, pushed):
+                    if not isinstance(node, RuleRef) or not comes_by_content(self.build.rules[node]):
+                        yield node
 
     def _leads_to(self, node: Node) -> Iterator[Node]:
         """What the agent must read once it has read this. What it selects by its own judgement is not known."""
@@ -88,7 +90,7 @@ class _TaskOnPath:
         companions = [one.skill for one in routing.companions if one.mode == "required"]
         yield from filter(self._is_for_agent, companions)
         for entry in routing.rules:
-            is_selected = entry.required_on_completion or self._fits(self.build.rules[entry.ref].paths)
+            is_selected = entry.required_on_completion or (self._fits(entry.paths) and not entry.when_code)
             if is_selected and self._is_for_agent(entry.ref):
                 yield entry.ref
 

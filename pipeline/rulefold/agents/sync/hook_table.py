@@ -10,6 +10,7 @@ from rulefold.agents.topics.hook_triggers import topic_triggers
 from rulefold.base.globs import compiled
 from rulefold.base.impact import Impact
 from rulefold.base.settings import Settings
+from rulefold.compiler.code_checks import code_checks
 from rulefold.compiler.parse.delivery import read_commands
 from rulefold.files.ownership import OwnedFiles
 from rulefold.files.project_files import ProjectFiles
@@ -30,6 +31,7 @@ from rulefold.model.hook_table import (
 from rulefold.model.invocation import manual_for
 from rulefold.model.rule import Rule
 from rulefold.model.skill import Skill
+from rulefold.selection.review.ignored import ignored_globs
 
 _SMALL_SKILL_TOKENS = 1_000  # at this size, the rules cost little more than an index and a choice
 _NEVER_DENY = -1
@@ -56,6 +58,12 @@ def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: S
     }
     if apart:
         table["upstream"] = rule_set_of(replace(build, skills=apart))
+    if registry.url or any(rule.when_code or rule.violated_by for rule in build.rules.values()):
+        table["ignored"] = [pattern for glob in ignored_globs(settings, project.root) for pattern in compiled(glob)]
+    if finds_violations(build):
+        table["hearsAfterEdits"] = True
+    if settings.hooks.stop_gate and not settings.hooks.receipt:
+        table["reviewsAtStop"] = True
     if plan.topics:
         table["topics"] = topic_triggers(plan.topics, project)
     plan.files[hook_formats.FILE] = _as_stored(table, project)
@@ -78,7 +86,26 @@ def rule_set_of(build: Build) -> RuleSet:
     )
     if commands := _command_triggers(build):
         rule_set["commands"] = commands
+    names = [skill.name for skill in build.skills_with_rules]
+    if code := code_checks(build.catalog, names):
+        rule_set["code"] = code
+        rule_set["codes"] = {entry.code: entry.ref for name in names for entry in build.catalog.skills[name].rules}
     return rule_set
+
+
+def finds_violations(build: Build) -> bool:
+    return any(rule.violated_by for rule in build.rules.values())
+
+
+def comes_by_content(rule: Rule) -> bool:
+    """Whether it is the text of an edit that brings the rule, and not the file alone.
+
+    `violatedBy` does not say when a rule applies. But it is reason enough not to deny each first write in the files
+    of a whole skill.
+    """
+    has_only_its_skills_paths = not rule.paths and not rule.delivery.agents_with("lazy", "always")
+    is_guarded = bool(rule.violated_by) and rule.impact is Impact.CRITICAL and has_only_its_skills_paths
+    return bool(rule.when_code) or is_guarded
 
 
 def items_by_globs(build: Build, agents: Collection[str] = AGENTS) -> dict[tuple[str, ...], list[str]]:
@@ -153,6 +180,8 @@ def _rule_item(rule: Rule, manual: set[str], build: Build) -> Item:
         if agents := rule.delivery.agents_with(load):
             item[load] = agents
     item["rank"] = rule.impact.rank
+    if rule.delivery.paths and comes_by_content(rule):
+        item["byContent"] = True
     if spared := sorted(_spared_agents(rule, manual)):
         if rule.delivery.paths and not rule.paths:
             item["notByPaths"] = spared

@@ -42,6 +42,8 @@ class BlockContent:
     """Inlined rules by their heading, which may be empty."""
     commands: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
     """For each set of command patterns, the files to read."""
+    reviewed_indexes: list[str] = field(default_factory=list)
+    """Those of the skills that have lazy rules which only `review` finds."""
 
     def render(self) -> str:
         # Rules without a heading come first, or they would seem to stand under another's.
@@ -52,6 +54,7 @@ class BlockContent:
             rows=self.rows,
             triggers=self.triggers,
             commands=self.commands,
+            reviewed_indexes=self.reviewed_indexes,
             sections=sections,
             cell=_cell,
             code=_code,

@@ -10,8 +10,11 @@ from rulefold.model.layout import FileMode
 from rulefold.model.skill import Skill
 from rulefold.model.topic import Topic
 
-PlacementKind = Literal["inlined", "native", "row", "trigger", "command", "table"]
-"""A "trigger" is a line for intent words. A "table" is the one row that stands for all of a skill's lazy rules."""
+PlacementKind = Literal["inlined", "native", "row", "trigger", "command", "review", "table"]
+"""A "trigger" is a line for intent words, and "review" the line that asks for `rulefold review`.
+
+A "table" is the one row that stands for all of a skill's lazy rules.
+"""
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,9 @@ class RoutePlanner:
             if rule.paths:  # no row of its skill leads these agents to it
                 needing_a_row |= self._loading(rule, "skill") & manual
             commands = rule.delivery.commands
-            if needing_a_row and (rule.delivery.paths or not commands):
+            if rule.when_code and not rule.delivery.paths:
+                self._ask_for_review(rule, needing_a_row)
+            elif needing_a_row and (rule.delivery.paths or not commands):
                 lazy_rows.append(_LazyRow(entry, Row(rule.id, rule.delivery.paths, entry.applies_when), needing_a_row))
             intent = rule.delivery.intent
             if intent != skill.delivery.intent:
@@ -190,6 +192,15 @@ class RoutePlanner:
             path = self.plan.installed(page, agents.intersection(channel.readers))
             self._blocks[channel].commands.setdefault(commands, []).append(path)
             self.plan.placements.append(Placement(subject, "command", channel.path, channel.readers, path))
+
+    def _ask_for_review(self, rule: Rule, agents: set[str]) -> None:
+        """No row can say when a rule is due that only code triggers. The index serves whoever has no rulefold."""
+        for channel in self.chooser.reaching(agents):
+            readers = agents.intersection(channel.readers)
+            index = self.plan.installed(layout.in_skill(rule.ref.skill, layout.INDEX), readers)
+            if index not in self._blocks[channel].reviewed_indexes:
+                self._blocks[channel].reviewed_indexes.append(index)
+            self.plan.placements.append(Placement(rule.ref, "review", channel.path, channel.readers, index))
 
     def _write_block(self, channel: Channel, text: str) -> None:
         """An entry file gets a marked block. A private file that is no entry file is wholly ours."""

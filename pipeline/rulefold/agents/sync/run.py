@@ -17,7 +17,7 @@ from rulefold.agents.sync.checks import (
 from rulefold.agents.sync.choices import SyncRequest, choices_for
 from rulefold.agents.sync.costs import StartCost, start_costs
 from rulefold.agents.sync.folders import check_ignored
-from rulefold.agents.sync.hook_table import plan_hook_table
+from rulefold.agents.sync.hook_table import finds_violations, plan_hook_table
 from rulefold.agents.sync.plan import Plan
 from rulefold.agents.sync.record import Choices, load_record
 from rulefold.agents.sync.routes import RoutePlanner
@@ -137,7 +137,7 @@ def prepare(
         plan.topic_lists = files_with_lists(plan.topics, users_files)
     if choices.hooks:
         plan_hook_table(plan, build, project, settings)
-        wire_hooks(plan, project, settings)
+        wire_hooks(plan, project, settings, finds_violations(build))
     if choices.mcp:
         wire_mcp(plan, project)
     if choices.command not in ("", "rulefold", settings.sync.command):

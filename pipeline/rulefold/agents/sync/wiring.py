@@ -12,7 +12,7 @@ from rulefold.model.agents import AGENTS
 _SERVER_NAME = "rulefold"
 
 
-def wire_hooks(plan: Plan, project: ProjectFiles, settings: Settings) -> None:
+def wire_hooks(plan: Plan, project: ProjectFiles, settings: Settings, finds_violations: bool) -> None:
     for name in plan.choices.agents:
         hooks = AGENTS[name].hooks
         if not hooks:
@@ -22,9 +22,14 @@ def wire_hooks(plan: Plan, project: ProjectFiles, settings: Settings) -> None:
         for event in hooks.events:
             if event.moment == "stop" and not settings.hooks.stop_gate:
                 continue
+            if event.is_only_for_violations and not finds_violations:
+                continue
             entry: dict[str, object] = {"hooks": handlers}
             if event.moment in ("before", "after"):
-                entry = {"matcher": "|".join(hooks.tools), **entry}
+                tools = [
+                    tool for tool, kind in hooks.tools.items() if kind == "edit" or not event.is_only_for_violations
+                ]
+                entry = {"matcher": "|".join(tools), **entry}
             plan.settings.append(JsonSetting(file, ("hooks", event.name), entry, is_item=True))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rulefold.base.code import syntax
-from rulefold.base.code.silencing import reason_given
+from rulefold.base.code.silencing import NEEDS_A_REASON, reason_given
 from rulefold.base.matching import TEXT_CHARS, path_matches, timed_spans
 from rulefold.base.records import PlainRecord
 
@@ -52,6 +52,10 @@ class Hit(PlainRecord):
     reason: str | None
     """Of a violation: what a comment says for it. None without a comment, and empty for one without a reason."""
 
+    @property
+    def advice(self) -> str:
+        return f"{self.instead} {NEEDS_A_REASON}" if self.reason == "" else self.instead
+
 
 class CodeScanner:
     """Collects what the patterns find, one file after another."""
@@ -67,12 +71,15 @@ class CodeScanner:
         self._given_up: set[str] = set()
         self._reported: set[tuple[str, str, int]] = set()
 
+    def looks_at(self, path: str) -> bool:
+        return any(_is_for(group, path) for group in self.groups)
+
     def scan(self, file: ChangedFile) -> None:
         whole = sorted((passage for passage in file.passages if passage.changed), key=lambda passage: passage.is_old)
         near = [part for passage in whole for part in passage.near_changes()]
         folded = "".join(part.text for part in near).casefold()
         for group in self.groups if near else ():
-            if group["files"] and not path_matches(group["files"], file.path):
+            if not _is_for(group, file.path):
                 continue
             for check in group["checks"]:
                 if _may_match(check, folded):
@@ -112,6 +119,10 @@ def spans(check: CodeCheck, text: str, language: str) -> list[tuple[int, int]]:
     if "ast" in check:
         return syntax.syntax_spans(check["ast"], language, text)
     return timed_spans(check["regex"], text, re.MULTILINE)
+
+
+def _is_for(group: CodeChecks, path: str) -> bool:
+    return not group["files"] or path_matches(group["files"], path)
 
 
 def _may_match(check: CodeCheck, folded: str) -> bool:

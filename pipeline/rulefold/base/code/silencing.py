@@ -18,9 +18,8 @@ _COMMENT = rf"""(?ix)
 _COMMENT_ENDS = ("*/", "-->", "#}", "%>")
 _LINE_CHARS = 2_000  # a longer line is generated, and nobody has commented on it
 
-
-def how_to_silence(rule: str) -> str:
-    return f"{MARK} {rule}: REASON"
+HOW_TO_SILENCE = f"Where its rule allows an exception, put this comment above the line: `{MARK} RULE: REASON`."
+NEEDS_A_REASON = "The comment that would silence it gives no reason."
 
 
 def reason_given(rule: str, lines: Sequence[str], index: int) -> str | None:

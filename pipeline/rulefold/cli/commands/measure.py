@@ -100,7 +100,8 @@ def _overview(figures: "TokenReport") -> str:
         f"{layers}\n\n{_gates_table(figures)}\n\n"
         f"One load saves {summary.one_load_saving:.1f}% against all handbooks ({summary.all_handbooks:,} tokens), "
         f"and {summary.one_load_saving_against_active:.1f}% against those active in each task.\n"
-        f"With index and pack, the median task costs {counted.index_and_pack.median:,.0f} tokens.\n"
+        f"With index and pack, the median task costs {counted.index_and_pack.median:,.0f} tokens, "
+        f"and {counted.names_first.median:,.0f} with names first.\n"
         "Not measured: tool calls, reasoning."
     )
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 @click.command("pack")
 @click.argument("refs", nargs=-1, metavar="REF...")
+@click.option("--maybe", multiple=True, metavar="CODES", help="Also print the conditions of these doubtful rules.")
 @click.option("--digest", "digests", multiple=True, metavar="DIGEST", help="Refuse to run unless this is current.")
 @click.option("--skill", "names", multiple=True, metavar="SKILL", help="Active, though none of its rules is named.")
 @click.option("--full", is_flag=True, help="Give every rule with its examples.")
@@ -28,6 +29,7 @@ def command(
     library: "Library",
     settings: Settings,
     refs: tuple[str, ...],
+    maybe: tuple[str, ...],
     digests: tuple[str, ...],
     names: tuple[str, ...],
     full: bool,
@@ -43,10 +45,11 @@ def command(
     from rulefold.selection.budget import PackBudget
     from rulefold.selection.run import PackRequest, run_pack
 
-    if not refs and not names:
+    if not refs and not names and not maybe:
         raise click.UsageError("Name at least one rule, or a skill with --skill.")
     request = PackRequest(
         refs,
+        maybe=maybe,
         skills=names,
         digests=digests,
         full=full,
@@ -64,4 +67,5 @@ def command(
             for rule in packed.rules
         ],
         review=[{"ref": entry.ref, "code": entry.code, "appliesWhen": entry.applies_when} for entry in packed.review],
+        maybe=[{"ref": entry.ref, "code": entry.code, "appliesWhen": entry.applies_when} for entry in packed.doubtful],
     )

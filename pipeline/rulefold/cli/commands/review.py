@@ -10,7 +10,7 @@ from rulefold.base import limits
 from rulefold.base.diagnostics import Diagnostic
 from rulefold.base.settings import Settings
 from rulefold.cli.output import reporting, show
-from rulefold.cli.paths import PATH, path_from_root
+from rulefold.cli.paths import PATH, path_from_root, workplace
 from rulefold.cli.selecting import with_library
 
 if TYPE_CHECKING:
@@ -47,8 +47,10 @@ def command(
     The change is all that differs from the last commit, new files included. With REV, it is all that differs since the
     branch left REV. A range such as main...HEAD names commits alone.
     """
+    from rulefold.selection.review.receipt_check import HOW_TO_JUDGE
     from rulefold.selection.review.run import ChangeRequest, Reviewer
     from rulefold.selection.review.showing import review_text, unread_rules
+    from rulefold.selection.run import write_bound_receipt
 
     if receipt and (staged or diff_file or ".." in revision or names):
         raise click.UsageError("A receipt is about the working tree and all skills.")
@@ -57,10 +59,13 @@ def command(
         raise click.UsageError(f"{request.contradiction.capitalize()}.")
 
     reviewer = Reviewer.of(library, settings)
-    change = reviewer.read(request)
+    change = reviewer.read(request, receipts=[str(receipt)] if receipt else [])
     found = reviewer.review(change, names)
     unread = unread_rules(library, found, read) if prints or read else None
     text = review_text(library, found, unread).rstrip()
+    if receipt:
+        write_bound_receipt(receipt, reviewer, change, found, read)
+        text += f"\n\nWrote {workplace().as_typed(str(receipt))}. {HOW_TO_JUDGE} Then run `rulefold verify` on it."
 
     show(
         output,

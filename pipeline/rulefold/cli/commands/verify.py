@@ -24,9 +24,10 @@ def command(
     library: "Library", settings: Settings, receipt: Path, selection_only: bool, against: Path | None, output: str
 ) -> None:
     """The completion gate: fail unless a receipt is complete, current and passed."""
+    from rulefold.selection.review.run import Reviewer
     from rulefold.selection.run import verify_file
 
-    problems = verify_file(library, receipt, selection_only, against)
+    problems = verify_file(Reviewer.of(library, settings), receipt, selection_only, against)
     if problems:
         finish(output, problems)
     elif selection_only:

@@ -95,6 +95,7 @@ AGENT = Agent(
             HookEvent(name="SessionStart", moment="start"),
             HookEvent(name="UserPromptSubmit", moment="prompt"),
             HookEvent(name="PreToolUse", moment="before", denial="permission"),
+            HookEvent(name="PostToolUse", moment="after", is_only_for_violations=True),
             HookEvent(name="Stop", moment="stop", accepts_context=False),
         ),
         tools={

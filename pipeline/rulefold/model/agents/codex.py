@@ -6,6 +6,7 @@ from rulefold.model.agent import (
     SHARED_ENTRY_FILE,
     SHARED_SKILLS,
     Agent,
+    FileEdit,
     HookEvent,
     HookSupport,
     McpSupport,
@@ -19,6 +20,27 @@ def _patched_files(patch: str) -> list[str]:
         return []
     named = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
     return [name.strip() for name in named if name.strip()]
+
+
+def _patch_edits(patch: str) -> list[FileEdit]:
+    """The format is Codex's own, and no unified diff: a hunk has no line numbers, and is found by its context."""
+    if "*** " not in patch:
+        return []
+    edits = []
+    text = "\n" + patch.replace("\r\n", "\n").partition("\n*** End Patch")[0]
+    parts = re.split(r"\n\*\*\* (Add|Update|Delete) File: (.+)(?:\n\*\*\* Move to: (.+))?", text)
+    for action, file, moved_to, body in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
+        if action != "Update":
+            edits.append(FileEdit(file=file.strip(), content=_side_of(body, "+")))
+            continue
+        hunks = [(_side_of(hunk, " -"), _side_of(hunk, " +")) for hunk in re.split(r"\n@@.*", body) if hunk]
+        edits.append(FileEdit(file=(moved_to or file).strip(), replacements=hunks, moved_from=file.strip()))
+    return edits
+
+
+def _side_of(hunk: str, signs: str) -> str:
+    """The lines that start with one of the signs, without it. An empty line counts for both sides."""
+    return "".join(f"{line[1:]}\n" for line in hunk.split("\n")[1:] if line[:1] in signs)
 
 
 def _forbids_implicit_use(text: str) -> bool:
@@ -58,12 +80,15 @@ AGENT = Agent(
             HookEvent(name="SessionStart", moment="start"),
             HookEvent(name="UserPromptSubmit", moment="prompt"),
             HookEvent(name="PreToolUse", moment="before", denial="permission"),
+            HookEvent(name="PostToolUse", moment="after", is_only_for_violations=True),
             HookEvent(name="Stop", moment="stop", accepts_context=False),
         ),
         tools={"Bash": "shell", "Edit": "edit", "Write": "edit"},
         other_tools={"shell": "shell", "exec_command": "shell", "apply_patch": "edit"},
         command_arguments=("command", "cmd"),
-        patches=PatchSupport(command="apply_patch", arguments=("input", "patch"), read_files=_patched_files),
+        patches=PatchSupport(
+            command="apply_patch", arguments=("input", "patch"), read_files=_patched_files, read_edits=_patch_edits
+        ),
     ),
     mcp=McpSupport(file=".codex/config.toml", key="mcp_servers"),
     entry_bytes=32_768,

@@ -36,6 +36,19 @@ def _weakened_keys(old: Fields, new: Fields) -> Iterator[tuple[str, str]]:
         yield "load", "the rule may now load less often"
     if old.values.get("guard") and old.values["guard"] != new.values.get("guard"):
         yield "guard", "a guard was changed or removed"
+    for key in ("whenCode", "violatedBy"):
+        if any(entry not in _entries(new, key) for entry in _entries(old, key)):
+            yield key, f"a pattern of `{key}` was changed or removed"
+
+
+def _entries(fields: Fields, key: str) -> list[object]:
+    """What each entry of a key matches, without its advice and its tests."""
+    written = fields.values.get(key) or []
+    entries: list[object] = []
+    for item in written if isinstance(written, list) else [written]:
+        entry = item if isinstance(item, dict) else {"pattern": item}
+        entries.append([entry.get(name) for name in ("pattern", "ast", "language", "files")])
+    return entries
 
 
 def _lowers_impact(old: Fields, new: Fields) -> bool:

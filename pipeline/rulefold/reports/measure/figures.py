@@ -76,6 +76,8 @@ class Counted(Figures, frozen=True):
 
     index_and_pack: Spread
     """The output of the two commands."""
+    names_first: Spread
+    """The same with `--brief` and `--maybe`."""
     fallback: Spread
     """The layers, and then the active handbooks as well."""
 

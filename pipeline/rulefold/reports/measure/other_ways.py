@@ -12,17 +12,21 @@ from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import Library
 from rulefold.selection.pack import pack
 
+_DOUBT_STEP = 5  # an agent that has read only the names is taken to doubt every fifth rule that it does not select
+
 
 def count_other_ways(reader: ReadingModel, scenarios: Sequence[Scenario], tokenizer: Tokenizer) -> Counted:
-    """One load for an agent that runs `index` and `pack`, and for one that falls back on the handbooks."""
+    """One load for an agent that runs `index` and `pack`, either way, and for one that falls back on the handbooks."""
     library = Library(reader.catalog, reader.build.files.get)
-    through_commands, with_fallback = [], []
+    through_commands, names_first, with_fallback = [], [], []
     for scenario in scenarios:
-        outputs = _command_outputs(library, reader, scenario)
-        through_commands.append(sum(count_tokens(outputs, tokenizer)))
+        through_commands.append(sum(count_tokens(_command_outputs(library, reader, scenario, brief=False), tokenizer)))
+        names_first.append(sum(count_tokens(_command_outputs(library, reader, scenario, brief=True), tokenizer)))
         reads = reader.one_load(scenario)
         with_fallback.append(reader.tokens({*reads.progressive, *reads.full}))
-    return Counted(index_and_pack=_spread(through_commands), fallback=_spread(with_fallback))
+    return Counted(
+        index_and_pack=_spread(through_commands), names_first=_spread(names_first), fallback=_spread(with_fallback)
+    )
 
 
 def compute_other_ways(reader: ReadingModel, scenarios: Sequence[Scenario], assumed: Measure) -> Computed:
@@ -36,7 +40,7 @@ def compute_other_ways(reader: ReadingModel, scenarios: Sequence[Scenario], assu
     return Computed(assumed.precision, _spread(over_selected), caching)
 
 
-def _command_outputs(library: Library, reader: ReadingModel, scenario: Scenario) -> list[str]:
+def _command_outputs(library: Library, reader: ReadingModel, scenario: Scenario, brief: bool) -> list[str]:
     """What an agent is shown: the indexes, the sections that it opens of a nested one, and the pack."""
     selection = reader.selection(scenario)
     entries = [library.catalog.rules[ref] for ref in selection.rules]
@@ -44,11 +48,15 @@ def _command_outputs(library: Library, reader: ReadingModel, scenario: Scenario)
     for name in selection.skills:
         sections += [part.codes for part in library.catalog.skills[name].parts_leading_to(entries)]
 
-    outputs = [index_text(listings(library, selection.skills))]
+    replies = [listings(library, selection.skills)]
     if sections:
-        outputs.append(index_text(listings(library, selection.skills, sections=sections)))
-    outputs.append(pack(library, scenario.expected.rules, scenario.expected.skills).text())
-    return outputs
+        replies.append(listings(library, selection.skills, sections=sections))
+    listed = [entry for reply in replies for listing in reply for entry in listing.rules]
+    unselected = [entry.code for entry in listed if entry.ref not in selection.rules]
+    maybe = unselected[::_DOUBT_STEP] if brief else []
+
+    packed = pack(library, scenario.expected.rules, scenario.expected.skills, maybe=maybe)
+    return [*(index_text(reply, brief=brief) for reply in replies), packed.text()]
 
 
 def _needless_tokens(reader: ReadingModel, scenario: Scenario, precision: float) -> float:

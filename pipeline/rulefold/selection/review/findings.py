@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from rulefold.base.code.passages import ChangedFile
 from rulefold.base.code.scanner import CodeScanner, Hit
-from rulefold.base.code.silencing import how_to_silence
 from rulefold.base.diagnostics import Diagnostic
 from rulefold.base.globs import matches
 from rulefold.compiler.code_checks import code_checks
@@ -13,6 +12,8 @@ from rulefold.model import layout
 from rulefold.model.catalog import Catalog, Entry
 from rulefold.model.graph import RuleGraph
 from rulefold.model.ref import RuleRef
+
+_REQUIRED_BY = "required by"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class TriggeredRule:
     file: str
     line: int
     why: str
+
+    @property
+    def is_only_required(self) -> bool:
+        """Whether it is here only because a triggered rule requires it."""
+        return self.why.startswith(_REQUIRED_BY)
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,7 @@ def review_files(catalog: Catalog, files: Sequence[ChangedFile], skills: Sequenc
         if ref in direct:
             rules.append(direct[ref])
         elif origin in direct:
-            rules.append(replace(direct[origin], ref=str(ref), why=f"required by {selection.causes[ref]}"))
+            rules.append(replace(direct[origin], ref=str(ref), why=f"{_REQUIRED_BY} {selection.causes[ref]}"))
         else:
             on_completion.append(str(ref))
 
@@ -105,13 +111,10 @@ def _triggered_by_paths(entries: Sequence[Entry], files: Sequence[ChangedFile]) 
 
 
 def _violations(hits: Sequence[Hit]) -> tuple[Violation, ...]:
-    found = []
-    for hit in sorted(hits, key=lambda hit: (hit.file, hit.line)):
-        message = hit.instead
-        if hit.reason == "":
-            message += f" The comment that silences it needs a reason: `{how_to_silence(hit.rule)}`."
-        found.append(Violation(str(hit.rule), hit.file, hit.line, message, hit.excerpt, hit.reason or ""))
-    return tuple(found)
+    return tuple(
+        Violation(str(hit.rule), hit.file, hit.line, hit.advice, hit.excerpt, hit.reason or "")
+        for hit in sorted(hits, key=lambda hit: (hit.file, hit.line))
+    )
 
 
 def _skipped(ref: RuleRef, why: str) -> Diagnostic:

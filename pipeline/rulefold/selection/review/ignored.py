@@ -11,10 +11,10 @@ from rulefold.model.agents import AGENTS
 _PAGES = "{md,mdc,mdx,markdown,json}"
 
 
-def ignored_globs(settings: Settings) -> list[str]:
+def ignored_globs(settings: Settings, root: Path) -> list[str]:
     """Those that the settings name, and those in which rules stand: they show bad code on purpose."""
     globs = [f"/{FILE_NAME}", f"/{layout.LOCK_FILE}", "/.rulefold/"]
-    root = settings.in_root(".").resolve()
+    root = root.resolve()
     for folder in (Path(settings.skills).resolve(), Path(settings.out).resolve()):
         if folder.is_relative_to(root):
             globs.append(f"{subtree(folder.relative_to(root).as_posix())}.{_PAGES}")

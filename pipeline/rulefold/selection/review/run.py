@@ -1,5 +1,7 @@
 """`review` from start to end, as the command, the MCP tool, the Stop gate and the Python API run it."""
 
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +21,8 @@ from rulefold.selection.review.ignored import ignored_globs
 
 if TYPE_CHECKING:
     from rulefold.base.matching import PathPattern
+
+_BINDING = re.compile(r'"change":\s*"sha256:[0-9a-f]{16}"')
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,12 @@ class Reviewer:
 
     @classmethod
     def of(cls, library: Library, settings: Settings) -> "Reviewer":
-        ignored = [pattern for glob in ignored_globs(settings) for pattern in compiled(glob)]
-        return cls(library, settings.in_root(".").resolve(), ignored)
+        root = settings.in_root(".").resolve()
+        ignored = [pattern for glob in ignored_globs(settings, root) for pattern in compiled(glob)]
+        return cls(library, root, ignored)
 
-    def read(self, request: ChangeRequest) -> CodeChange:
+    def read(self, request: ChangeRequest, receipts: Sequence[str] = ()) -> CodeChange:
+        """`receipts` are files that are no part of the change, by paths that work from this process."""
         if request.contradiction:
             raise failure("bad-value", ARGUMENTS, request.contradiction)
         needs_syntax = any(one.ast for entry in self.library.catalog for one in (*entry.when_code, *entry.violated_by))
@@ -81,7 +87,8 @@ class Reviewer:
         if request.staged:
             return self._kept(changes.staged(base))
 
-        change = self._kept(changes.in_working_tree(base))
+        named = {Path(os.path.relpath(os.path.realpath(receipt), self.root)).as_posix() for receipt in receipts}
+        change = self._kept([file for file in changes.in_working_tree(base) if file.path not in named])
         message = f"this file passes {limits.FILE_BYTES:,} bytes, and was not reviewed"
         warnings = [Diagnostic("too-large", "note", path, 1, message) for path in changes.too_large]
         return replace(change, base=base, warnings=warnings)
@@ -93,8 +100,14 @@ class Reviewer:
         return replace(found, diagnostics=(*found.diagnostics, *change.warnings))
 
     def _kept(self, files: Sequence[ChangedFile]) -> CodeChange:
-        return CodeChange([file for file in files if not path_matches(self.ignored, file.path)])
+        reviewed = [file for file in files if not path_matches(self.ignored, file.path)]
+        return CodeChange([file for file in reviewed if not _is_a_receipt(file)])
 
     def _named_from_root(self, files: Sequence[ChangedFile], prefix: str) -> list[ChangedFile]:
         """Git names files from the top of the repository, which may lie above the project's root."""
         return [ChangedFile(**{**vars(file), "path": file.path.removeprefix(prefix)}) for file in files]
+
+
+def _is_a_receipt(file: ChangedFile) -> bool:
+    """One receipt must not make another stale, as an auditor's would the author's."""
+    return file.path.endswith(".json") and any(_BINDING.search(passage.text) for passage in file.passages)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rulefold.base.code.silencing import how_to_silence
+from rulefold.base.code.silencing import HOW_TO_SILENCE
 from rulefold.base.text import printable
 from rulefold.markdown.templates import render
 from rulefold.selection.library import Library
@@ -21,7 +21,7 @@ def review_text(library: Library, found: Review, unread: Pack | None = None, com
         found=found,
         listed=found.violations[:_LISTED_VIOLATIONS],
         entries=library.catalog.rules,
-        how_to_silence=how_to_silence("RULE"),
+        how_to_silence=HOW_TO_SILENCE,
         is_printing=unread is not None,
         command=command,
     )

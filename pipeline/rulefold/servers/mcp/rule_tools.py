@@ -2,15 +2,19 @@
 
 from typing import Any
 
-from rulefold.base.diagnostics import RulefoldError
+from rulefold.base.diagnostics import RulefoldError, failure
 from rulefold.base.formats import encode_json
 from rulefold.model import layout
-from rulefold.selection.budget import PackBudget
+from rulefold.selection.budget import PackBudget, within
 from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.index import index_text, listings
-from rulefold.selection.library import refuse_if_disabled
+from rulefold.selection.library import ARGUMENTS, refuse_if_disabled
+from rulefold.selection.pack import Pack
 from rulefold.selection.receipts import draft
-from rulefold.selection.run import PackRequest, run_pack, verify_mapping
+from rulefold.selection.review.receipt_check import HOW_TO_JUDGE
+from rulefold.selection.review.run import ChangeRequest
+from rulefold.selection.review.showing import review_text, unread_rules
+from rulefold.selection.run import PackRequest, bound_receipt, run_pack, verify_mapping
 from rulefold.selection.suggest import NOTICE, suggest
 from rulefold.servers.mcp.session import Session
 from rulefold.servers.mcp.tool import Tool
@@ -32,36 +36,67 @@ class ListSkills(Tool):
 
 
 class Index(Tool):
-    """Each rule's code and condition. Scan it before you write code."""
+    """List rules before you write code. Prefer brief."""
 
     name = "index"
     skills: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     sections: tuple[str, ...] = ()
+    brief: bool = False
 
     def run(self, session: Session) -> str:
         files = session.workplace.project_files(self.files)
-        return index_text(listings(session.library(), self.skills, files, self.sections), command="")
+        found = listings(session.library(), self.skills, files, self.sections)
+        return index_text(found, command="", brief=self.brief)
 
 
 class PackTool(Tool):
-    """Read the selected rules and all they require."""
+    """Read selected rules, and the conditions of maybe."""
 
     name = "pack"
     refs: tuple[str, ...]
+    maybe: tuple[str, ...] = ()
     digest: str = ""
     full: bool = False
     receipt: bool = False
 
     def run(self, session: Session) -> str:
         library = session.library()
-        budget = PackBudget(_SHORTENED_PACK_TOKENS, session.settings.tokenizer, exempt_bytes=_LARGEST_WHOLE_PACK_BYTES)
-        packed = run_pack(library, PackRequest(self.refs, digests=[self.digest], full=self.full, budget=budget))
-        session.log("selected", {rule.entry.ref: rule.text or "" for rule in packed.rules})
+        request = PackRequest(self.refs, self.maybe, digests=[self.digest], full=self.full, budget=_budget(session))
+        packed = run_pack(library, request)
+        _note_given(session, packed)
         text = packed.text(command="")
         if self.receipt:
             text += f"\nDraft receipt: {encode_json(draft(library, packed.selection)).decode()}"
         return text
+
+
+class ReviewTool(Tool):
+    """After edits: triggered rules and violations."""
+
+    name = "review"
+    revision: str = ""
+    staged: bool = False
+    diff: str = ""
+    receipt: bool = False
+
+    def run(self, session: Session) -> str:
+        reviewer = session.reviewer()
+        library = reviewer.library
+        diff = self.diff.encode(errors="replace") or None
+        change = reviewer.read(ChangeRequest(self.revision, self.staged, diff))
+        if self.receipt and not change.base:
+            raise failure("bad-value", ARGUMENTS, "a receipt is about the working tree")
+        found = reviewer.review(change)
+
+        given = [entry.ref for entry in library.catalog if entry.ref in session.given and not entry.disabled]
+        unread = within(unread_rules(library, found, given), _budget(session))
+        _note_given(session, unread)
+        parts = [review_text(library, found, unread, command=""), *map(str, found.diagnostics)]
+        if self.receipt:
+            receipt = encode_json(bound_receipt(reviewer, change, found, read=())).decode()
+            parts.append(f"Draft receipt: {receipt}\n{HOW_TO_JUDGE} Add any other rule that you selected.")
+        return "\n".join(parts)
 
 
 class Suggest(Tool):
@@ -89,6 +124,7 @@ class ReadRule(Tool):
         entry = library.resolve(self.ref)[0]
         refuse_if_disabled(entry)
         text = library.page(entry.page(layout.RULES))
+        session.given.add(entry.ref)
         session.log("opened", {entry.ref: text})
         return text
 
@@ -102,10 +138,19 @@ class Verify(Tool):
 
     def run(self, session: Session) -> str:
         # With an indent, each key has a line of its own, so the problems come in the receipt's order.
-        problems = verify_mapping(session.library(), self.receipt, self.selection_only, indent=1)
+        problems = verify_mapping(session.reviewer(), self.receipt, self.selection_only, indent=1)
         if problems:
             raise RulefoldError(problems)
         return "The receipt holds."
 
 
-RULE_TOOLS: tuple[type[Tool], ...] = (ListSkills, Index, PackTool, Suggest, ReadRule, Verify)
+def _budget(session: Session) -> PackBudget:
+    return PackBudget(_SHORTENED_PACK_TOKENS, session.settings.tokenizer, exempt_bytes=_LARGEST_WHOLE_PACK_BYTES)
+
+
+def _note_given(session: Session, packed: Pack) -> None:
+    session.given.update(rule.entry.ref for rule in packed.rules if rule.text is not None)
+    session.log("selected", {rule.entry.ref: rule.text or "" for rule in packed.rules})
+
+
+RULE_TOOLS: tuple[type[Tool], ...] = (ListSkills, Index, PackTool, ReviewTool, Suggest, ReadRule, Verify)

@@ -13,6 +13,7 @@ from rulefold.project.registry.client import Client
 from rulefold.project.root import Workplace
 from rulefold.selection.library import Library
 from rulefold.selection.opening import Origin, open_library
+from rulefold.selection.review.run import Reviewer
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,15 @@ class Session:
     workplace: Workplace
     """Where the client started the server, which itself runs in the project's root."""
     conversation: str = field(default_factory=lambda: uuid.uuid4().hex)
+    given: set[RuleRef] = field(default_factory=set)
+    """The rules whose text the client has had, which `review` then only names."""
 
     def library(self) -> Library:
         """The rules as they are now. They are opened for each call, since they may change while a client runs."""
         return open_library(self.settings, self.origin)
+
+    def reviewer(self) -> Reviewer:
+        return Reviewer.of(self.library(), self.settings)
 
     def registry(self) -> Client:
         return Client.of(self.settings)
