@@ -147,13 +147,23 @@ def scale(root: Path) -> Iterator[Result]:
 
 
 def hook(root: Path) -> Iterator[Result]:
-    folder = project(root, 1000, guards=50)
-    run(folder, [RULEFOLD, "sync", "--agent", "claude", "--hooks"])
-    events = {
+    by_paths = {
         "delivers a rule": ("Write", {"file_path": "src/part7/a.ts"}),
         "unrelated edit": ("Write", {"file_path": "README.md"}),
         "guard denies": ("Bash", {"command": "tool7 --force"}),
     }
+    yield from _hook_events(project(root, 1000, guards=50), by_paths)
+
+    code = "".join(f"export const cache{number} = await open(query, {number});\n" for number in range(150))
+    by_content = {
+        "2,000 patterns, unrelated edit": ("Write", {"file_path": "src/a.ts", "content": code}),
+        "2,000 patterns, delivers a rule": ("Write", {"file_path": "src/a.ts", "content": f"{code}new Part7();\n"}),
+    }
+    yield from _hook_events(project(root, 1000, guards=50, patterns=True), by_content)
+
+
+def _hook_events(folder: Path, events: dict[str, tuple[str, dict[str, str]]]) -> Iterator[Result]:
+    run(folder, [RULEFOLD, "sync", "--agent", "claude", "--hooks"])
     for name, (tool, given) in events.items():
 
         def call(tool: str = tool, given: object = given) -> Run:
@@ -166,7 +176,7 @@ def hook(root: Path) -> Iterator[Result]:
             return run(folder, [RULEFOLD, "hook", "--agent", "claude"], stdin=json.dumps(event))
 
         bare, own = side_by_side(31, lambda: run(folder, BARE), call)
-        assert ("hookSpecificOutput" in (folder / "output").read_text()) == (name != "unrelated edit")
+        assert ("hookSpecificOutput" in (folder / "output").read_text()) == ("unrelated" not in name)
         yield Result(
             f"hook / bare Python, 1,000 rules, {name}", _milliseconds(own.wall, bare.wall), own.wall / bare.wall, 4
         )

@@ -7,8 +7,10 @@ _NOUNS = "cache query route socket buffer schema token worker index stream sessi
 _VERBS = "adding changing moving reading writing closing sharing retrying logging parsing".split()  # noqa: SIM905
 
 
-def write_handbook(folder: Path, rules: int, sections: int = 10, paths: bool = False, guards: int = 0) -> None:
-    """With `paths`, every rule is lazy and has globs of its own."""
+def write_handbook(
+    folder: Path, rules: int, sections: int = 10, paths: bool = False, guards: int = 0, patterns: bool = False
+) -> None:
+    """With `paths`, every rule is lazy and has globs of its own. With `patterns`, each has two for all TypeScript."""
     chance = random.Random(1)
     (folder / "rules").mkdir(parents=True)
     listing = "".join(f"## Topic {n} (s{n})\n**Description:** Work on part {n}.\n\n" for n in range(sections))
@@ -28,6 +30,10 @@ def write_handbook(folder: Path, rules: int, sections: int = 10, paths: bool = F
             fields["guard"] = (
                 f"{{command: 'tool{number} +--force', deny: Ask first., matches: tool{number} --force, passes: ls}}"
             )
+        if patterns:
+            noun = _NOUNS[number % len(_NOUNS)]
+            fields["whenCode"] = rf"[{{pattern: '\b(?:open|close)_{noun}{number}\(|\bPart{number}\b', files: '*.ts'}}]"
+            fields["violatedBy"] = rf"[{{pattern: '(?i)\b{noun}{number}\.force\(\s*\)', files: '*.ts', instead: Ask.}}]"
         header = "".join(f"{key}: {value}\n" for key, value in fields.items())
         (folder / f"rules/{name}.md").write_text(f"---\n{header}---\n\n{_body(chance)}")
 

@@ -5,14 +5,20 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
+def written(step):
+    """The one line that a "write" step writes, or that an "edit" step puts in the place of the line `x`."""
+    return f"{step[2] if len(step) > 2 else 'x'}\n"
+
+
 def claude_events(step, number):
-    match step:
+    match step[:2]:
         case ("say", text):
             block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
         case (kind, value):
             name, given = {
                 "read": ("Read", {"file_path": value}),
-                "write": ("Write", {"file_path": value, "content": "x\n"}),
+                "write": ("Write", {"file_path": value, "content": written(step)}),
+                "edit": ("Edit", {"file_path": value, "old_string": "x\n", "new_string": written(step)}),
                 "shell": ("Bash", {"command": value}),
                 "skill": ("Skill", {"skill": value}),
                 "mcp": ("mcp__rulefold__pack", {"refs": [value]}),
@@ -43,7 +49,7 @@ def claude_events(step, number):
 
 
 def codex_events(step, number):
-    kind, value = step
+    kind, value = step[:2]
     if kind == "say":
         item = {
             "type": "message",
@@ -51,8 +57,9 @@ def codex_events(step, number):
             "id": f"m{number}",
             "content": [{"type": "output_text", "text": value}],
         }
-    elif kind == "write":
-        patch = f"*** Begin Patch\n*** Add File: {value}\n+x\n*** End Patch\n"
+    elif kind in ("write", "edit"):
+        action = f"Add File: {value}" if kind == "write" else f"Update File: {value}\n@@\n-x"
+        patch = f"*** Begin Patch\n*** {action}\n+{written(step)}*** End Patch\n"
         item = {"type": "custom_tool_call", "call_id": f"c{number}", "name": "apply_patch", "input": patch}
     else:
         arguments = json.dumps({"cmd": f"cat {value}" if kind == "read" else value})
@@ -66,11 +73,15 @@ def codex_events(step, number):
 
 
 def gemini_events(step, _number):
-    kind, value = step
+    kind, value = step[:2]
     name, arguments = {
         "say": ("", {}),
         "read": ("read_file", {"file_path": value}),
-        "write": ("write_file", {"file_path": value, "content": "x\n"}),
+        "write": ("write_file", {"file_path": value, "content": written(step)}),
+        "edit": (
+            "replace",
+            {"file_path": value, "old_string": "x\n", "new_string": written(step), "instruction": "Do."},
+        ),
         "shell": ("run_shell_command", {"command": value}),
         "mcp": ("mcp_rulefold_pack", {"refs": [value]}),
     }[kind]

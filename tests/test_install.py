@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import REPOSITORY, commit
+from helpers import REPOSITORY, commit, git
 
 pytestmark = pytest.mark.install
 # Taken before a test moves the home folder, which pip's own settings may be in.
@@ -56,8 +56,12 @@ def test_the_pre_commit_hooks(project, clone):
     commit()
     command = [sys.executable, "-m", "pre_commit", "try-repo", clone, "--all-files"]
     project.rule("team/new", "See [it](gone.md).")
+    project.rule("team/no-bad", violatedBy="[{pattern: BAD, instead: No., matches: BAD, passes: good}]")
+    project.write("a.py", "BAD\n")
+    git("add", "a.py")
     output = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True).stdout
-    assert re.findall(r"(?m)^rulefold .*\.(\w+)$", output) == ["Failed", "Passed", "Failed"]
+    assert re.findall(r"(?m)^rulefold .*\.(\w+)$", output) == ["Failed", "Passed", "Failed", "Failed"]
+    assert "a.py:1: team/no-bad" in output
 
 
 def test_the_readmes_first_commands_in_a_fresh_clone(clone, tmp_path):

@@ -83,7 +83,10 @@ def run_client(project):
     )
 
     def run(agent, *steps, prompts=("go",)):
-        steps = [(kind, str(project.root / value) if kind in ("read", "write") else value) for kind, value in steps]
+        steps = [
+            (kind, str(project.root / value) if kind in ("read", "write", "edit") else value, *text)
+            for kind, value, *text in steps
+        ]
         model = MockModel(agent, steps, lambda: {file.name for file in project.root.iterdir()})
         command = ["timeout", "120", "env", "-i", f"HOME={home}", f"PATH={path}"]
         command += client_command(agent, model.url, home, project.root)

@@ -1,6 +1,7 @@
 """What the real clients send to their model. This shows what arrives, not what a model obeys."""
 
 import pytest
+from code_rules import write_rules
 
 pytestmark = pytest.mark.clients
 each_client = pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
@@ -79,6 +80,31 @@ def test_a_rule_arrives_before_its_command_runs(team, run_client, agent):
     model = run_client(agent, ("shell", "echo touch stamp"), ("shell", "true && touch stamp"), ("shell", "touch stamp"))
     assert [request.count("COMMAND-BODY") for request in model.requests] == [0, 0, 1, 1]
     assert ["stamp" in files for files in model.observations] == [False, False, False, True]
+
+
+@each_client
+def test_what_is_written_brings_its_rule_and_a_violation_is_told(project, run_client, agent):
+    write_rules(project)
+    project.write("rulefold.toml", '[hooks]\nstop_gate = true\nreceipt = ""\n')
+    project.write("old.ts", "first();\nx\n")
+    project.run("sync", "--agent", agent, "--hooks")
+    model = run_client(
+        agent,
+        ("write", "plain.ts", "plain();"),
+        ("write", "effect.ts", "useEffect(run);"),
+        ("read", "old.ts"),
+        ("edit", "old.ts", "save().catch(() => {});"),
+        ("write", "refused.ts", "eval(text);"),
+        ("shell", "echo 'go().catch(() => {});' > shell.ts"),
+    )
+    requests, files = model.requests, model.observations
+
+    assert "plain.ts" in files[1]
+    assert [request.count("EFFECTS-BODY") for request in requests] == [0, 0, 1, 1, 1, 1, 1, 1]
+    assert [request.count("old.ts:2 breaks web/errors") for request in requests[:7]] == [0, 0, 0, 0, 1, 1, 1]
+    assert ["EVAL-BODY" in request for request in requests] == [False] * 5 + [True] * 3
+    assert "refused.ts" not in files[-1]
+    assert ["shell.ts:1 breaks web/errors" in request for request in requests] == [False] * 7 + [True]
 
 
 def test_rules_return_after_compaction(team, run_client):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 PATTERN_SECONDS = 0.25
 # Both engines look at the clock only every so many steps, and one step may scan the whole text.
-_SHORT_CHARS = 10_000
+_SHORT_CHARS = 50_000
 TEXT_CHARS = 500_000
 
 

@@ -55,7 +55,10 @@ def findings_for(event: Event, table: AgentTable, memory: Memory) -> ContentFind
     if event.moment == "after" and (kept := memory.take(_name_of(edits))):
         return ContentFindings(**json.loads(kept))
 
-    scanner = CodeScanner(table.rule_set["code"])
+    def was_delivered(rule: str) -> bool:
+        return memory.was_delivered(rule, table.item(rule)["version"])
+
+    scanner = CodeScanner(table.rule_set["code"], is_known=was_delivered)
     for edit in edits:
         path = project_path(edit.file, event.cwd, table.root)
         if path and scanner.looks_at(path) and not path_matches(table.synced.get("ignored", ()), path):

@@ -71,6 +71,9 @@ class Memory:
         """True if this version of an item is not in the agent's context yet. The caller must then deliver it."""
         return self.note(f"{_DELIVERED}{key} {version}")
 
+    def was_delivered(self, key: str, version: str) -> bool:
+        return self.time_of(f"{_DELIVERED}{key} {version}") is not None
+
     def unmark_delivered(self, key: str, version: str) -> None:
         self.forget(f"{_DELIVERED}{key} {version}")
 

@@ -85,3 +85,9 @@ def test_lint_tries_violation_patterns_on_the_rules_examples(project, value, cod
     body = "Parse it.\n\n**Incorrect:**\n\n```js\neval(text)\n```\n\n**Correct:**\n\n```js\nparse(text)\n```"
     project.rule("io/a", body, appliesWhen="Reading text.", violatedBy=value)
     assert project.codes("lint") == codes
+
+
+def test_split_says_that_a_built_handbook_lacks_the_patterns(project):
+    project.rule("io/a", whenCode="x")
+    project.run("build")
+    assert project.codes("split", "build/io/HANDBOOK.md", "--to", "again") == ["lost-patterns"]

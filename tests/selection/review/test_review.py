@@ -33,6 +33,16 @@ def test_only_violations_on_changed_lines_count(web):
     assert (found["ok"], found["violations"][0]["message"]) == (False, "Handle it.")
 
 
+def test_an_old_violation_that_gains_a_line_is_not_new(web):
+    web.rule("web/blocks", violatedBy=violated_by(r"try \{[^}]*\} catch \{\}", "No."))
+    web.write("src/a.ts", "try {\n  one();\n} catch {}\n")
+    web.write("src/b.ts", "try {\n  one();\n} catch { report() }\n")
+    commit()
+    web.write("src/a.ts", "try {\n  one();\n  two();\n} catch {}\n")
+    web.write("src/b.ts", "try {\n  one();\n} catch {}\n")
+    assert places(web.json("review", status=1)["violations"]) == [("web/blocks", "src/b.ts", 3)]
+
+
 def test_removed_lines_trigger_but_never_violate(web):
     web.write("src/a.ts", "one();\nuseEffect(run);\ntwo();\n")
     commit()
@@ -146,8 +156,8 @@ def test_printing_leaves_out_what_was_read(web):
 
 
 def test_formats_for_code_hosts_keep_the_changes_text_as_text(web):
-    web.rule("web/any", violatedBy=violated_by(r"BAD[^;]*", "100% no."))
-    web.write("src/a,b.ts", "useEffect(BAD\n::error::x\x1b[2J);\n")
+    web.rule("web/any", violatedBy=violated_by(r"BAD.*", "100% no."))
+    web.write("src/a,b.ts", "useEffect(BAD\r::error::x\x1b[2J);\n")
     annotations = web.run("review", "--format", "github", status=1).stdout.splitlines()
     assert annotations[0].startswith("::error file=src/a%2Cb.ts,line=1,title=web/any::")
     assert annotations[0].endswith("100%25 no.")

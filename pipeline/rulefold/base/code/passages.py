@@ -41,6 +41,11 @@ class CodePassage(PlainRecord):
             return self.changed[position]
         return None
 
+    def unchanged_lines(self, first: int, last: int) -> list[str]:
+        """Of the lines from one index to another."""
+        changed = set(self.changed[bisect_left(self.changed, first) : bisect_right(self.changed, last)])
+        return [line for index, line in enumerate(self.lines[first : last + 1], first) if index not in changed]
+
     def near_changes(self) -> list[CodePassage]:
         """The parts that a diff would show."""
         groups: list[list[int]] = []

@@ -11,7 +11,7 @@ from rulefold.base.records import PlainRecord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any, NotRequired, TypedDict
 
     from rulefold.base.code.passages import ChangedFile, CodePassage
@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 
 
 _EXCERPT_CHARS = 60
+_FEW_CHECKS = 400
+_PIECE_CHARS = 5
 
 
 class Hit(PlainRecord):
@@ -60,8 +62,10 @@ class Hit(PlainRecord):
 class CodeScanner:
     """Collects what the patterns find, one file after another."""
 
-    def __init__(self, groups: Sequence[CodeChecks]) -> None:
+    def __init__(self, groups: Sequence[CodeChecks], is_known: Callable[[str], bool] | None = None) -> None:
         self.groups = groups
+        self.is_known = is_known
+        """Whether a rule has been dealt with, so that only its violations still matter."""
         self.triggered: dict[str, Hit] = {}
         """By rule: its first hit, on an added line if it has one."""
         self.violations: list[Hit] = []
@@ -77,18 +81,17 @@ class CodeScanner:
     def scan(self, file: ChangedFile) -> None:
         whole = sorted((passage for passage in file.passages if passage.changed), key=lambda passage: passage.is_old)
         near = [part for passage in whole for part in passage.near_changes()]
-        folded = "".join(part.text for part in near).casefold()
-        for group in self.groups if near else ():
-            if not _is_for(group, file.path):
-                continue
-            for check in group["checks"]:
-                if _may_match(check, folded):
-                    self._try(check, file.path, whole if "ast" in check else near)
+        checks = [check for group in self.groups if near and _is_for(group, file.path) for check in group["checks"]]
+        for check in _that_may_match(checks, "".join(part.text for part in near).casefold()):
+            self._try(check, file.path, whole if "ast" in check else near)
+
+    def _is_settled(self, rule: str) -> bool:
+        earlier = self.triggered.get(rule)
+        return bool(earlier and not earlier.is_removed) or bool(self.is_known and self.is_known(rule))
 
     def _try(self, check: CodeCheck, path: str, passages: Sequence[CodePassage]) -> None:
         rule = check["rule"]
-        earlier = self.triggered.get(rule)
-        if check.get("regex") in self._given_up or ("instead" not in check and earlier and not earlier.is_removed):
+        if check.get("regex") in self._given_up or ("instead" not in check and self._is_settled(rule)):
             return
         try:
             for hit in _hits(check, path, passages):
@@ -125,14 +128,20 @@ def _is_for(group: CodeChecks, path: str) -> bool:
     return not group["files"] or path_matches(group["files"], path)
 
 
-def _may_match(check: CodeCheck, folded: str) -> bool:
-    for choices in check.get("needs", ()):
-        for literal in choices:  # plain loops, since this runs for every pattern on every edit
-            if literal in folded:
-                break
-        else:
-            return False
-    return True
+def _that_may_match(checks: Sequence[CodeCheck], folded: str) -> Iterator[CodeCheck]:
+    """Those whose literals a text holds. For many checks, a set of its short pieces spares most searches of it."""
+    pieces = None
+    if len(checks) > _FEW_CHECKS:
+        pieces = {folded[start : start + _PIECE_CHARS] for start in range(len(folded))}
+
+    def holds_one(literals: Sequence[str]) -> bool:
+        for literal in literals:
+            is_ruled_out = pieces is not None and len(literal) >= _PIECE_CHARS and literal[-_PIECE_CHARS:] not in pieces
+            if not is_ruled_out and literal in folded:
+                return True
+        return False
+
+    return (check for check in checks if all(map(holds_one, check.get("needs", ()))))
 
 
 def _hits(check: CodeCheck, path: str, passages: Sequence[CodePassage]) -> Iterator[Hit]:
@@ -147,8 +156,16 @@ def _hits(check: CodeCheck, path: str, passages: Sequence[CodePassage]) -> Itera
         except ValueError:  # the rule is one of another language's syntax
             return
         for start, end in found:
-            if hit := _hit(check, path, passage, start, end):
+            hit = _hit(check, path, passage, start, end)
+            if hit and not (hit.instead and _was_there_before(check, language, passage, start, end)):
                 yield hit
+
+
+def _was_there_before(check: CodeCheck, language: str, passage: CodePassage, start: int, end: int) -> bool:
+    """Whether a violation of several lines stands without the added ones, as when an old block only gains a line."""
+    first, last = passage.index_at(start), passage.index_at(max(start, end - 1))
+    unchanged = passage.unchanged_lines(first, last)
+    return bool(unchanged) and bool(spans(check, "\n".join(unchanged) + "\n", language))
 
 
 def _hit(check: CodeCheck, path: str, passage: CodePassage, start: int, end: int) -> Hit | None:
@@ -164,11 +181,12 @@ def _hit(check: CodeCheck, path: str, passage: CodePassage, start: int, end: int
         reason = reason_given(check["rule"], passage.lines, passage.index_at(start))
         if reason is None:
             reason = reason_given(check["rule"], passage.lines, index)
+    is_quotable = matched.strip() and "\n" not in matched.strip()
     return Hit(
         rule=check["rule"],
         file=path,
         line=passage.numbers[index],
-        excerpt=_excerpt(matched.strip() or passage.lines[index]),
+        excerpt=_excerpt(matched if is_quotable else passage.lines[index]),
         is_removed=passage.is_old,
         instead=check.get("instead", ""),
         reason=reason,

@@ -7,6 +7,7 @@ from rulefold.base.code.passages import as_added
 from rulefold.base.code.scanner import spans
 from rulefold.base.diagnostics import Position, Report
 from rulefold.base.globs import rooted
+from rulefold.base.text import one_line
 from rulefold.compiler.code_checks import code_check
 from rulefold.compiler.parse.code_patterns import VIOLATED_BY, WHEN_CODE
 from rulefold.model.code_pattern import CodePattern
@@ -68,6 +69,6 @@ def _check(pattern: CodePattern, rule: Rule, at: Position, report: Report) -> No
         return
 
     for example in missed_by_language[best]:
-        report.error("failed-pattern", at, f"{name} does not match `{example}`, which is under `matches`")
+        report.error("failed-pattern", at, f"{name} does not match `{one_line(example)}`, which is under `matches`")
     for example in wrongly_found:
-        report.error("failed-pattern", at, f"{name} matches `{example}`, which is under `passes`")
+        report.error("failed-pattern", at, f"{name} matches `{one_line(example)}`, which is under `passes`")

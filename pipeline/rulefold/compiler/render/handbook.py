@@ -7,6 +7,7 @@ import msgspec
 
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.memo import remembered
+from rulefold.compiler.parse.code_patterns import VIOLATED_BY, WHEN_CODE
 from rulefold.compiler.render.links import Linker
 from rulefold.compiler.split.generated import (
     GENERATOR,
@@ -100,8 +101,11 @@ def _rule_in_handbook(rule: Rule, lines: Sequence[str], handbook_name: str) -> t
 
 
 def _rule_fields(rule: Rule) -> dict[str, Any]:
-    """The rule's frontmatter, less what its place in the handbook says."""
+    """The rule's frontmatter, less what its place in the handbook says, and less its patterns on code."""
     values = {key: value for key, value in rule.fields.values.items() if key not in _KEYS_SHOWN_BY_HEADINGS}
+    for key, patterns in ((WHEN_CODE, rule.when_code), (VIOLATED_BY, rule.violated_by)):
+        if patterns:
+            del values[key]
     values["impact"] = str(rule.impact)
     for key in _KEYS_ON_ONE_LINE:
         if isinstance(values.get(key), list):
