@@ -116,6 +116,22 @@ def test_a_patch_through_the_shell_and_several_edits_at_once(web):
     assert "src/old.ts:4 `eval(`" in text_of(several)
 
 
+def test_a_patch_is_placed_by_its_folder_and_the_line_that_it_quotes(web):
+    web.write("src/a.ts", "function a() {\n  run();\n}\nfunction b() {\n  run();")
+    patch = "*** Begin Patch\n*** Update File: a.ts\n@@ function b() {\n-  run();\n+  eval(x);\n*** End Patch\n"
+    command = f"cd src && apply_patch <<'E'\n{patch}E"
+    assert "src/a.ts:5 " in text_of(web.hook("PreToolUse", "codex", tool_name="Bash", tool_input={"command": command}))
+
+
+def test_an_indented_line_and_a_file_that_git_ignores_are_not_denied(web):
+    git("init")
+    web.write(".gitignore", "scratch/\n")
+    web.write("src/a.ts", "eval(old);\n")
+    edit(web, "claude", "src/b.ts", "new Function(x);\n")
+    assert edit(web, "claude", "src/a.ts", "if (x) {\n  eval(old);\n}\n", old="eval(old);\n") == ""
+    assert edit(web, "claude", "scratch/a.ts", "eval(x);\n") == ""
+
+
 def test_a_rule_may_be_edited_and_one_for_another_agent_is_silent(project):
     project.rule("web/a", impact="CRITICAL", agents="codex", violatedBy=violated_by("BAD", "No."))
     project.run("sync", "--hooks")
@@ -197,6 +213,25 @@ def test_the_gate_sees_the_agents_commits_but_not_those_of_another_branch(gated)
     gated.hook("SessionStart", session="two")
     git("merge", "feature")
     assert gated.hook("Stop", session="two") == {}
+
+
+def test_the_gate_tells_lines_apart_through_an_amend_a_rename_and_a_rebase(gated):
+    git("branch", "upstream")
+    gated.write("src/committed.ts", "users().catch(() => {});\n")
+    git("add", "src/committed.ts")
+    git("commit", "-m", "The user's")
+    gated.hook("SessionStart", session="two")
+    (gated.root / "src/users.ts").rename(gated.root / "src/renamed.ts")
+    gated.write("src/mine.ts", "mine().catch(() => {});\n")
+    git("add", "-A")
+    git("commit", "--amend", "--no-edit")
+    git("worktree", "add", "../other", "upstream")
+    gated.write("../other/src/theirs.ts", "theirs().catch(() => {});\n")
+    git("-C", "../other", "add", "-A")
+    git("-C", "../other", "commit", "-m", "Theirs")
+    git("rebase", "upstream")
+    reason = gated.hook("Stop", session="two")["reason"]
+    assert [line.split()[1] for line in reason.split("\n") if "breaks" in line] == ["src/mine.ts:1"]
 
 
 def test_the_gate_asks_for_a_bound_receipt_that_covers_the_conversation(gated):

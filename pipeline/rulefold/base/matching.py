@@ -66,7 +66,13 @@ def timed_spans(pattern: str, text: str, flags: int = 0, most: int | None = None
             pass  # Windows and a server's threads have no timer
     import regex  # type: ignore[import-untyped]  # it has a time-out of its own, but is slow for the hook to load
 
-    return [match.span() for match in islice(regex.finditer(pattern, text, flags, timeout=PATTERN_SECONDS), most)]
+    matches = regex.finditer(with_plain_braces(pattern), text, flags, timeout=PATTERN_SECONDS)
+    return [match.span() for match in islice(matches, most)]
+
+
+def with_plain_braces(pattern: str) -> str:
+    """The `regex` module would take the braces of `key={i}` for a fuzzy match, where `re` takes them for text."""
+    return re.sub(r"(\\N\{|\\.)|\{(?![\d,]*\})", lambda found: found[1] or r"\{", pattern)
 
 
 def _spans_under_a_timer(pattern: str, text: str, flags: int, most: int | None) -> list[tuple[int, int]]:

@@ -57,16 +57,27 @@ def _files_in(section: str) -> Iterator[ChangedFile]:
     if renamed:
         yield ChangedFile(path=_unquoted(renamed[1]), passages=[])
         return
-    for file in PatchSet(section[file_header.start() :] if file_header else section):
-        passages = [passage for hunk in file for passage in _passages(hunk) if passage.changed]
-        yield ChangedFile(path=_path_of(file), passages=passages, is_deleted=file.target_file == _NO_FILE)
+    diff = section[file_header.start() :] if file_header else section
+    files = PatchSet(diff)
+    before_a_signature = diff.partition("\n-- \n")[0]
+    if file_header and before_a_signature.count("\n+") > len(files) + files.added:  # unidiff would pass over them
+        raise ValueError("it has added lines that no `@@` line counts")
+    for file in files:
+        passages = [passage for hunk in file for passage in _passages(hunk) if passage.lines]
+        path = _path_of(file, is_from_git=bool(_GIT_HEADER.match(section)))
+        yield ChangedFile(path=path, passages=passages, is_deleted=file.target_file == _NO_FILE)
 
 
-def _path_of(file: PatchedFile) -> str:
+def _path_of(file: PatchedFile, is_from_git: bool) -> str:
     old, new = _unquoted(file.source_file), _unquoted(file.target_file)
     path = old if new == _NO_FILE else new
-    has_a_prefix = old != new and _SIDE_PREFIX.match(path)
-    return path[2:] if has_a_prefix else path.removeprefix("./")
+    below_the_first_folder = path.partition("/")[2]
+    compares_two_folders = (
+        not is_from_git and below_the_first_folder and old.partition("/")[2] == below_the_first_folder
+    )
+    if old != new and (_SIDE_PREFIX.match(path) or compares_two_folders):
+        return below_the_first_folder
+    return path.removeprefix("./")
 
 
 def _unquoted(name: str) -> str:
@@ -81,15 +92,17 @@ def _passages(hunk: Hunk) -> Iterator[CodePassage]:
     last_number = max(hunk.target_start + hunk.target_length - 1, hunk.target_start, 1)
     for is_old in (False, True):
         lines: list[str] = []
-        numbers, changed = [], []
+        numbers, changed, seams = [], [], []
         number = max(hunk.target_start, 1)
         for line in hunk:
             is_changed = line.is_removed if is_old else line.is_added
             if is_changed:
                 changed.append(len(lines))
+            elif line.is_added or line.is_removed:
+                seams.append(len(lines))
             if is_changed or line.is_context:
                 lines.append(line.value.removesuffix("\n").removesuffix("\r").removeprefix("\ufeff"))
                 numbers.append(min(number, last_number))
             if line.is_added or line.is_context:
                 number += 1
-        yield CodePassage(lines=lines, numbers=numbers, changed=changed, is_old=is_old)
+        yield CodePassage(lines=lines, numbers=numbers, changed=changed, seams=seams, is_old=is_old)

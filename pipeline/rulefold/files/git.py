@@ -43,10 +43,12 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str
     return done.stdout
 
 
-def git_if_there(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
+def git_if_there(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> bytes | None:
     """Like `git`, but None where git is not installed or refuses, as it does outside a repository."""
     try:
-        return git(folder, *arguments, stdin=stdin)
+        return git(folder, *arguments, stdin=stdin, env=env)
     except (RulefoldError, FileNotFoundError):
         return None
 

@@ -18,6 +18,7 @@ from rulefold.base.records import PlainRecord
 from rulefold.hooks.events import edits_in
 from rulefold.hooks.message import violation_lines
 from rulefold.hooks.triggers import project_path
+from rulefold.model.agent import TextReplacement
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def findings_for(event: Event, table: AgentTable, memory: Memory) -> ContentFind
         if path and scanner.looks_at(path) and not path_matches(table.synced.get("ignored", ()), path):
             scanner.scan(ChangedFile(path=path, passages=_passages(edit, event)))
 
-    violations = [hit for hit in scanner.violations if table.reaches_agent(hit.rule)]
+    violations = _without_ignored([hit for hit in scanner.violations if table.reaches_agent(hit.rule)], table.root)
     violations.sort(key=lambda hit: (table.rank(hit.rule), hit.file, hit.line))
     is_refused = event.moment == "before" and any(table.rank(hit.rule) == _RANK_OF_CRITICAL for hit in violations)
     return ContentFindings(
@@ -77,6 +78,18 @@ def findings_for(event: Event, table: AgentTable, memory: Memory) -> ContentFind
 
 def keep_for_afterwards(findings: ContentFindings, event: Event, memory: Memory) -> None:
     memory.keep(_name_of(edits_in(event)), json.dumps(vars(findings)))
+
+
+def _without_ignored(violations: list[Hit], root: str) -> list[Hit]:
+    """`review` never sees a file that git ignores. Git is asked only when there is something to report."""
+    if not violations:
+        return []
+    from pathlib import Path
+
+    from rulefold.files.git import ignored_paths
+
+    ignored = ignored_paths(Path(root), {hit.file for hit in violations})
+    return [hit for hit in violations if hit.file not in ignored]
 
 
 def _report(violations: Sequence[Hit], is_refused: bool) -> list[str]:
@@ -101,27 +114,31 @@ def _passages(edit: FileEdit, event: Event) -> list[CodePassage]:
         old = "" if event.moment == "after" else _read(os.path.join(event.cwd, edit.file))
         return between(old, edit.content)
 
-    steps = [(old.replace("\r\n", "\n"), new.replace("\r\n", "\n")) for old, new in edit.replacements]
     if event.moment == "after":
         present = _read(os.path.join(event.cwd, edit.file))
-        before = _replaced(present, [(new, old) for old, new in reversed(steps)], edit.replaces_all)
+        undoing = [TextReplacement(old=one.new, new=one.old, below=one.below) for one in reversed(edit.replacements)]
+        before = _replaced(present, undoing)
         if before is not None:
             return between(before, present)
     else:
         present = _read(os.path.join(event.cwd, edit.moved_from or edit.file))
-        after = _replaced(present, steps, edit.replaces_all)
+        after = _replaced(present, edit.replacements)
         if after is not None:
             return between(present, after)
-    return [passage for old, new in steps for passage in between(old, new)]
+    return [passage for one in edit.replacements for passage in between(one.old, one.new)]
 
 
-def _replaced(text: str, steps: Sequence[tuple[str, str]], replaces_all: bool) -> str | None:
-    """None where an old text is not there, or the result would be too large. An empty old text adds to the end."""
-    for old, new in steps:
-        times = text.count(old) if replaces_all and old else 1
-        if old not in text or len(text) + times * (len(new) - len(old)) > limits.FILE_BYTES:
+def _replaced(text: str, replacements: Sequence[TextReplacement]) -> str | None:
+    """None where an old text is not there, or the result would be too large."""
+    if text and not text.endswith("\n"):
+        text += "\n"  # a patch takes each line to have its end
+    for one in replacements:
+        start = max(text.find(one.below), 0)
+        above, rest = text[:start], text[start:]
+        times = rest.count(one.old) if one.everywhere and one.old else 1
+        if one.old not in rest or len(text) + times * (len(one.new) - len(one.old)) > limits.FILE_BYTES:
             return None
-        text = text.replace(old, new, times) if old else text + new
+        text = above + (rest.replace(one.old, one.new, times) if one.old else rest + one.new)
     return text
 
 

@@ -1,70 +1,110 @@
-"""What one conversation has changed, however it wrote the files: all that git shows now, less what it showed then.
+"""What one conversation has changed, however it wrote the files.
 
-Only checksums of the earlier lines are remembered, and no code.
+That is all that differs from the commit at its start, less the lines that the user had changed by then, and less those
+that other people's commits have brought since. Only checksums of lines are remembered, and no code.
 """
 
 import json
 import zlib
 from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from rulefold.base.code.passages import ChangedFile, CodePassage
+from rulefold.base.code.scanner import CodeScanner
 from rulefold.base.diagnostics import RulefoldError
-from rulefold.files.git_changes import GitChanges
+from rulefold.files.git_changes import GitChanges, HeadMove
 from rulefold.hooks.memory import Memory
-
-if TYPE_CHECKING:
-    from rulefold.selection.review.run import CodeChange
+from rulefold.hooks.table import AgentTable
 
 _START = "changes at the start"
+_MOST_COMMITS = 100
 
 
-def note_start(root: str, memory: Memory) -> None:
-    """Remember where the repository stands, and which lines the user has changed already."""
-    changes = GitChanges(Path(root))
+@dataclass(frozen=True)
+class ConversationStart:
+    """Where the repository stood when a conversation began."""
+
+    commit: str
+    moves: int
+    """How often HEAD had moved by then."""
+    lines: dict[str, list[int]]
+    """By file: the checksums of the lines that were already changed."""
+
+    @classmethod
+    def recalled(cls, memory: Memory, git: GitChanges) -> "ConversationStart":
+        """Where none was noted, all that is not committed counts."""
+        if noted := memory.recall(_START):
+            return cls(**json.loads(noted))
+        return cls(git.base_of(), len(git.head_moves()), {})
+
+    def base_for_a_receipt(self, git: GitChanges) -> str:
+        """The start, unless a change from there would hold other people's work."""
+        return git.base_of() if self._has_others_work(git) else git.base_of(self.commit)
+
+    def own_part(self, files: Iterable[ChangedFile], git: GitChanges) -> list[ChangedFile]:
+        """Of the files that differ from the start's commit."""
+        files = self._without_earlier_lines(list(files))
+        if not self._has_others_work(git):
+            return files
+        written = git.in_working_tree(git.base_of(), needs_text=lambda _path: True).files
+        for move in [move for move in self._moves_since(git) if move.is_new_commit][-_MOST_COMMITS:]:
+            written += git.in_range(f"{move.before}..{move.after}")
+        paths = {file.path for file in written}
+        marks = {mark for file in written for mark in _marks_in(file)}
+        return [_keeping(file, marks.__contains__) for file in files if file.path in paths]
+
+    def _moves_since(self, git: GitChanges) -> list[HeadMove]:
+        return git.head_moves()[self.moves :]
+
+    def _has_others_work(self, git: GitChanges) -> bool:
+        return any(move.before != move.after and not move.is_new_commit for move in self._moves_since(git))
+
+    def _without_earlier_lines(self, files: list[ChangedFile]) -> list[ChangedFile]:
+        """The lines of a file that has since been renamed may be in any of the others."""
+        paths = {file.path for file in files}
+        homeless = Counter(mark for path, marks in self.lines.items() if path not in paths for mark in marks)
+        kept = []
+        for file in files:
+            rest = _without(file, Counter(self.lines[file.path]) if file.path in self.lines else homeless)
+            if file.path not in self.lines or any(passage.changed for passage in rest.passages):
+                kept.append(rest)
+        return kept
+
+
+def note_start(table: AgentTable, memory: Memory) -> None:
+    git = GitChanges(Path(table.root))
     with suppress(RulefoldError):  # the gate says so, if it still holds then
-        commit = changes.base_of()
-        files = changes.in_working_tree(commit)
-        lines = {file.path: [mark for passage in file.passages for mark in _marks(passage)] for file in files}
-        memory.keep(_START, json.dumps({"commit": commit, "lines": lines}))
+        commit = git.base_of()
+        files = git.in_working_tree(commit, CodeScanner(table.rule_set.get("code", [])).looks_at).files
+        start = ConversationStart(commit, len(git.head_moves()), {file.path: _marks_in(file) for file in files})
+        memory.keep(_START, json.dumps(asdict(start)))
 
 
-def base_of_conversation(root: str, memory: Memory) -> str:
-    """The commit from which its changes count. Raises RulefoldError outside a repository."""
-    changes = GitChanges(Path(root))
-    start = json.loads(memory.recall(_START) or "{}")
-    head = changes.base_of()
-    return changes.before_own_commits(start["commit"]) if start and start["commit"] != head else head
+def _without(file: ChangedFile, known: Counter[int]) -> ChangedFile:
+    """Each known line serves once."""
+
+    def is_new(mark: int) -> bool:
+        known[mark] -= 1
+        return known[mark] < 0
+
+    return _keeping(file, is_new) if known else file
 
 
-def without_earlier_changes(change: "CodeChange", memory: Memory) -> "CodeChange":
-    earlier: dict[str, list[int]] = json.loads(memory.recall(_START) or "{}").get("lines", {})
-    files = []
-    for file in change.files:
-        if file.path not in earlier:
-            files.append(file)
-            continue
-        known = Counter(earlier[file.path])
-        passages = [_without(passage, known) for passage in file.passages]
-        if any(passage.changed for passage in passages):
-            files.append(ChangedFile(path=file.path, passages=passages, is_deleted=file.is_deleted))
-    return replace(change, files=files)
+def _keeping(file: ChangedFile, is_kept: Callable[[int], bool]) -> ChangedFile:
+    """The file with only those lines changed whose checksums are to be kept."""
+    passages = []
+    for passage in file.passages:
+        passages.append(passage.with_changed([index for index in passage.changed if is_kept(_mark(passage, index))]))
+    return file.with_passages(passages)
 
 
-def _without(passage: CodePassage, known: Counter[int]) -> CodePassage:
-    """The passage with only those lines changed that are not known. Each known line serves once."""
-    changed = []
-    for index, mark in zip(passage.changed, _marks(passage), strict=True):
-        if known[mark]:
-            known[mark] -= 1
-        else:
-            changed.append(index)
-    return CodePassage(lines=passage.lines, numbers=passage.numbers, changed=changed, is_old=passage.is_old)
+def _marks_in(file: ChangedFile) -> list[int]:
+    return [_mark(passage, index) for passage in file.passages for index in passage.changed]
 
 
-def _marks(passage: CodePassage) -> list[int]:
+def _mark(passage: CodePassage, index: int) -> int:
     sign = "-" if passage.is_old else "+"
-    return [zlib.crc32(f"{sign}{passage.lines[index].strip()}".encode(errors="replace")) for index in passage.changed]
+    return zlib.crc32(f"{sign}{passage.lines[index].strip()}".encode(errors="replace"))

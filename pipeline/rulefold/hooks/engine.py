@@ -37,7 +37,7 @@ class Responder:
             if self.table.has_stop_gate and self.event.moment != "stop":
                 from rulefold.hooks.conversation_change import note_start
 
-                note_start(self.table.root, self.memory)
+                note_start(self.table, self.memory)
         if self.event.moment == "stop":
             return self._reply_to_stop()
         if self.event.moment == "compress":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rulefold.base.records import PlainRecord
-from rulefold.model.agent import FileEdit
+from rulefold.model.agent import FileEdit, TextReplacement
 from rulefold.model.agents import AGENTS, hook_events, tool_kinds
 
 TYPE_CHECKING = False
@@ -115,11 +115,15 @@ def edits_in(event: Event) -> list[FileEdit]:
         return [FileEdit(file=file, content=given["content"])]
     steps = given["edits"] if isinstance(given.get("edits"), list) else [given]
     steps = [step for step in steps if isinstance(step, dict) and isinstance(step.get("new_string"), str)]
-    if not steps:
-        return []
-    replacements = [(_text(step, "old_string"), step["new_string"]) for step in steps]
-    replaces_all = any(step.get("replace_all") or step.get("allow_multiple") for step in steps)
-    return [FileEdit(file=file, replacements=replacements, replaces_all=replaces_all)]
+    replacements = [
+        TextReplacement(
+            old=_text(step, "old_string").replace("\r\n", "\n"),
+            new=step["new_string"].replace("\r\n", "\n"),
+            everywhere=bool(step.get("replace_all") or step.get("allow_multiple")),
+        )
+        for step in steps
+    ]
+    return [FileEdit(file=file, replacements=replacements)] if replacements else []
 
 
 def _files(tool: ToolKind | None, tool_input: object, command: str) -> list[str]:

@@ -69,6 +69,16 @@ class HookEvent(PlainRecord):
     """Whether `sync` asks for it only after edits, and only where a rule has `violatedBy`."""
 
 
+class TextReplacement(PlainRecord):
+    """An old text, and the new one that takes its place. Without an old one, it is added at the end."""
+
+    old: str
+    new: str
+    below: str = ""
+    """Some text above it, where the old text alone may not say which place is meant."""
+    everywhere: bool = False
+
+
 class FileEdit(PlainRecord):
     """What one call of a tool does to the text of one file."""
 
@@ -76,9 +86,7 @@ class FileEdit(PlainRecord):
     """As the client names it."""
     content: str | None = None
     """The whole new text, where the call gives that."""
-    replacements: Sequence[tuple[str, str]] = ()
-    """Otherwise: each old text, with the new one that takes its place."""
-    replaces_all: bool = False
+    replacements: Sequence[TextReplacement] = ()
     moved_from: str = ""
 
 

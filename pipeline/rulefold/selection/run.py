@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rulefold.base.diagnostics import Diagnostic, Position, failure
+from rulefold.base.diagnostics import Diagnostic, Position, RulefoldError, failure
 from rulefold.base.formats import dump_json
 from rulefold.files.sources import read_file
 from rulefold.files.writer import write_files
@@ -23,7 +23,7 @@ from rulefold.selection.review.receipts import (
     draft_bound,
     parse_any_receipt,
 )
-from rulefold.selection.review.run import CodeChange, Reviewer
+from rulefold.selection.review.run import ChangeRequest, CodeChange, Reviewer
 from rulefold.selection.verify import verify
 
 AnyReceipt = Receipt | BoundReceipt
@@ -96,6 +96,18 @@ def bound_receipt(
     """The draft for a reviewed change. The rules that were `read` count as selected, beside the triggered ones."""
     refs = [*(rule.ref for rule in found.rules), *found.on_completion, *pack(reviewer.library, read).selection.rules]
     return draft_bound(reviewer.library, refs, change.base, change_digest(change, reviewer.root), earlier)
+
+
+def change_for_receipt(file: Path, reviewer: Reviewer, request: ChangeRequest) -> CodeChange:
+    """Once all is committed, no new task has begun, and the receipt stays about the change that it was about."""
+    change = reviewer.read(request, receipts=[str(file)])
+    earlier = _earlier(file)
+    if change.files or request.revision or not isinstance(earlier, BoundReceipt):
+        return change
+    try:
+        return reviewer.read(ChangeRequest(earlier.base), receipts=[str(file)])
+    except RulefoldError:  # its commit is gone
+        return change
 
 
 def write_bound_receipt(file: Path, reviewer: Reviewer, change: CodeChange, found: Review, read: Sequence[str]) -> None:

@@ -119,6 +119,15 @@ def test_it_outlives_a_commit_but_not_a_change_to_the_rules(drafted):
     assert drafted.codes("verify", "r.json", status=1) == ["stale-digest"]
 
 
+def test_a_commit_does_not_empty_it(drafted):
+    judge(drafted)
+    drafted.write("src/b.ts", SWALLOWED)
+    commit()
+    drafted.run("review", "--receipt", "r.json", status=1)
+    assert rules_of(drafted)["web/deps"] == "RECHECK PASS src/a.ts:1"
+    assert "violation" in drafted.codes("verify", "r.json", status=1)
+
+
 def test_rules_from_the_index_join_it(drafted):
     judge(drafted)
     drafted.run("pack", "W6", "--receipt", "r.json")

@@ -43,6 +43,39 @@ def test_an_old_violation_that_gains_a_line_is_not_new(web):
     assert places(web.json("review", status=1)["violations"]) == [("web/blocks", "src/b.ts", 3)]
 
 
+def test_deleting_a_line_can_make_a_violation_and_moving_one_cannot(web):
+    web.write("src/a.ts", "save().catch(() => {\n  report();\n});\n")
+    commit()
+    web.write("src/a.ts", "save().catch(() => {\n});\n")
+    web.write("src/old.ts", "if (x) {\n  old().catch(() => {});\n}\n" + web.read("src/old.ts").partition("old()")[0])
+    assert places(web.json("review", status=1)["violations"]) == [("web/errors", "src/a.ts", 1)]
+
+
+def test_a_new_violation_around_an_old_one(web):
+    web.rule("web/then", violatedBy='[{"ast": "$A.then($B)"}]')
+    web.write("src/a.ts", "load()\n.then(f)\n")
+    commit()
+    web.write("src/a.ts", "load()\n.then(f)\n.then(g)\n")
+    assert places(web.json("review", status=1)["violations"]) == [("web/then", "src/a.ts", 3)]
+
+
+def test_during_a_merge_only_what_neither_branch_has_counts(web):
+    git("checkout", "-b", "theirs")
+    web.write("src/a.ts", "eval(theirs);\n")
+    commit()
+    git("checkout", "-")
+    git("merge", "--no-commit", "--no-ff", "theirs")
+    web.run("review", "--staged")
+    web.write("src/a.ts", "eval(theirs);\neval(mine);\n")
+    assert places(web.json("review", status=1)["violations"]) == [("web/eval", "src/a.ts", 2)]
+
+
+def test_both_engines_take_braces_for_text(web):
+    web.rule("web/keys", violatedBy=violated_by("key={i}", "No."))
+    web.write("src/a.tsx", "filler();\n" * 6_000 + "<li key={item.id} a={i}>\n<li key={i}>\n")
+    assert [found["line"] for found in web.json("review", status=1)["violations"]] == [6_002]
+
+
 def test_removed_lines_trigger_but_never_violate(web):
     web.write("src/a.ts", "one();\nuseEffect(run);\ntwo();\n")
     commit()
@@ -120,11 +153,15 @@ def test_a_project_below_the_top_and_before_the_first_commit(project, monkeypatc
     project.write("src/a.ts", SWALLOWED)
     monkeypatch.chdir("app/src")
     assert places(project.json("review", status=1)["violations"]) == [("web/errors", "src/a.ts", 1)]
+    git("add", "-A")
+    monkeypatch.setenv("GIT_DIR", str(project.root.parent / ".git"))  # as in a worktree's hook
+    assert "file=app/src/a.ts," in project.run("review", "--staged", "--format", "github", status=1).stdout
 
 
 @pytest.mark.parametrize(
     ("code", "lines"),
     [
+        ("// rulefold-ignore eval: a reason that\n// goes on\n// eslint-disable-next-line\neval(a);\n", []),
         ("eval(a); // rulefold-ignore web/eval: a constant\neval(b);\n", [2]),
         ("// rulefold-ignore eval -- a constant\neval(a);\neval(b);\n", [3]),
         ("{/* Rulefold-Ignore: errors, eval: both are fine */}\neval(a).catch(() => {});\n", []),
@@ -226,6 +263,8 @@ def test_a_slow_pattern_is_skipped_and_the_others_still_run(web):
     [
         ("Just words.\n", "bad-diff"),
         ("--- a/x\n+++ b/x\n@@ -1,5 +1,5 @@\n+cut short\n", "bad-diff"),
+        ("--- a/x\n+++ b/x\n@@ -0,0 +1 @@\n+one\n+one too many\n", "bad-diff"),
+        ("--- a/x\n+++ b/x\n@@ ... @@\n+uncounted\n", "bad-diff"),
         ("diff --cc x\n--- a/x\n+++ b/x\n@@@ -1 -1 +1 @@@\n++x\n", "bad-diff"),
         ("--- a/x\n".encode("utf-16"), "not-utf8"),
     ],
@@ -250,6 +289,11 @@ def test_outside_a_repository_only_a_diff_serves(project):
     write_rules(project)
     assert "--diff" in project.errors("review")[0]["hint"]
     project.run("review", "--diff", "-", status=1, input=f"--- a.ts\r\n+++ a.ts\r\n@@ -0,0 +1 @@\r\n+{SWALLOWED}")
+
+
+def test_a_diff_of_two_folders(web):
+    diff = "--- old/db/1.sql\t2026-01-01\n+++ new/db/1.sql\t2026-01-02\n@@ -1 +1 @@\n-a\n+b\n"
+    assert "web/migrations, db/1.sql:1" in web.run("review", "--diff", "-", input=diff).stdout
 
 
 def test_the_python_api(web):

@@ -24,6 +24,8 @@ class CodePassage(PlainRecord):
     """For each line, where it stands in the new version. For a removed line, that is where it would stand."""
     changed: Sequence[int]
     """The indexes of the added lines or, in the old version, of the removed ones. They rise."""
+    seams: Sequence[int] = ()
+    """The indexes of the lines above which the other version has lines that this one lacks. They rise too."""
     is_old: bool = False
 
     @cached_property
@@ -32,37 +34,43 @@ class CodePassage(PlainRecord):
 
     def index_at(self, offset: int) -> int:
         """The index of the line in which a character of the text stands."""
-        return bisect_right(self._line_ends, offset)
+        return min(bisect_right(self._line_ends, offset), len(self.lines) - 1)
 
-    def first_changed(self, start: int, end: int) -> int | None:
-        """The index of the first changed line that a span of the text touches."""
-        position = bisect_left(self.changed, self.index_at(start))
-        if position < len(self.changed) and self.changed[position] <= self.index_at(max(start, end - 1)):
+    def first_changed(self, first: int, last: int) -> int | None:
+        """Among the lines from one index to another."""
+        position = bisect_left(self.changed, first)
+        if position < len(self.changed) and self.changed[position] <= last:
             return self.changed[position]
         return None
 
-    def unchanged_lines(self, first: int, last: int) -> list[str]:
-        """Of the lines from one index to another."""
-        changed = set(self.changed[bisect_left(self.changed, first) : bisect_right(self.changed, last)])
-        return [line for index, line in enumerate(self.lines[first : last + 1], first) if index not in changed]
+    def has_a_seam(self, first: int, last: int) -> bool:
+        """Between two lines."""
+        return bisect_right(self.seams, first) < bisect_right(self.seams, last)
 
     def near_changes(self) -> list[CodePassage]:
         """The parts that a diff would show."""
-        groups: list[list[int]] = []
-        for index in self.changed:
-            if groups and index - groups[-1][-1] <= 2 * CONTEXT_LINES + 1:
-                groups[-1].append(index)
+        stretches = [(index, index + 1) for index in self.changed] + [(seam, seam) for seam in self.seams]
+        shown: list[list[int]] = []
+        for start, end in sorted(stretches):
+            if shown and start - CONTEXT_LINES <= shown[-1][1]:
+                shown[-1][1] = max(shown[-1][1], end + CONTEXT_LINES)
             else:
-                groups.append([index])
-        return [self._around(group) for group in groups]
+                shown.append([max(start - CONTEXT_LINES, 0), end + CONTEXT_LINES])
+        return [self._part(start, end) for start, end in shown if self.lines]
 
-    def _around(self, changed: list[int]) -> CodePassage:
-        first = max(changed[0] - CONTEXT_LINES, 0)
-        shown = slice(first, changed[-1] + CONTEXT_LINES + 1)
+    def with_changed(self, changed: Sequence[int]) -> CodePassage:
+        """The same lines, of which only these count as changed."""
+        return CodePassage(lines=self.lines, numbers=self.numbers, changed=changed, is_old=self.is_old)
+
+    def _part(self, start: int, end: int) -> CodePassage:
+        def inside(indexes: Sequence[int]) -> list[int]:
+            return [index - start for index in indexes[bisect_left(indexes, start) : bisect_left(indexes, end)]]
+
         return CodePassage(
-            lines=self.lines[shown],
-            numbers=self.numbers[shown],
-            changed=[index - first for index in changed],
+            lines=self.lines[start:end],
+            numbers=self.numbers[start:end],
+            changed=inside(self.changed),
+            seams=inside(self.seams),
             is_old=self.is_old,
         )
 
@@ -78,6 +86,9 @@ class ChangedFile(PlainRecord):
     """From the project's root. Of a renamed file, it is the new path."""
     passages: Sequence[CodePassage]
     is_deleted: bool = False
+
+    def with_passages(self, passages: Sequence[CodePassage]) -> ChangedFile:
+        return ChangedFile(path=self.path, passages=passages, is_deleted=self.is_deleted)
 
 
 def lines_of(text: str) -> list[str]:
@@ -103,12 +114,19 @@ def between(old_text: str, new_text: str) -> list[CodePassage]:
     same_at_end = _common_length(old[same_at_start:][::-1], new[same_at_start:][::-1])
     old_middle = range(same_at_start, len(old) - same_at_end)
     new_middle = range(same_at_start, len(new) - same_at_end)
-    return [
-        CodePassage(lines=new, numbers=range(1, len(new) + 1), changed=_lacking(new, new_middle, old, old_middle)),
-        CodePassage(
-            lines=old, numbers=range(1, len(old) + 1), changed=_lacking(old, old_middle, new, new_middle), is_old=True
-        ),
-    ]
+    if old == new:
+        return []
+    return [_side(new, new_middle, old, old_middle, is_old=False), _side(old, old_middle, new, new_middle, is_old=True)]
+
+
+def _side(lines: list[str], middle: range, other_lines: list[str], other_middle: range, is_old: bool) -> CodePassage:
+    return CodePassage(
+        lines=lines,
+        numbers=range(1, len(lines) + 1),
+        changed=_lacking(lines, middle, other_lines, other_middle),
+        seams=[middle.start, middle.stop],
+        is_old=is_old,
+    )
 
 
 def _common_length(one: Sequence[str], other: Sequence[str]) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from rulefold.base.code import syntax
 from rulefold.base.code.silencing import NEEDS_A_REASON, reason_given
@@ -11,7 +12,7 @@ from rulefold.base.records import PlainRecord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any, NotRequired, TypedDict
 
     from rulefold.base.code.passages import ChangedFile, CodePassage
@@ -79,7 +80,7 @@ class CodeScanner:
         return any(_is_for(group, path) for group in self.groups)
 
     def scan(self, file: ChangedFile) -> None:
-        whole = sorted((passage for passage in file.passages if passage.changed), key=lambda passage: passage.is_old)
+        whole = sorted(file.passages, key=lambda passage: passage.is_old)
         near = [part for passage in whole for part in passage.near_changes()]
         checks = [check for group in self.groups if near and _is_for(group, file.path) for check in group["checks"]]
         for check in _that_may_match(checks, "".join(part.text for part in near).casefold()):
@@ -91,21 +92,20 @@ class CodeScanner:
 
     def _try(self, check: CodeCheck, path: str, passages: Sequence[CodePassage]) -> None:
         rule = check["rule"]
-        if check.get("regex") in self._given_up or ("instead" not in check and self._is_settled(rule)):
+        if check.get("regex") in self._given_up or (not _is_violation(check) and self._is_settled(rule)):
             return
+        searchable = [passage for passage in passages if len(passage.text) <= TEXT_CHARS]
+        if len(searchable) < len(passages):
+            self.skipped[rule] = f"{path} has more than {TEXT_CHARS:,} characters to search"
+        find = _violations if _is_violation(check) else _triggers
         try:
-            for hit in _hits(check, path, passages):
+            for hit in find(check, path, searchable):
                 self._add(hit)
-                if "instead" not in check:
-                    break
         except ImportError:
             self.skipped[rule] = syntax.NEEDS_THE_EXTRA
         except TimeoutError:
-            if any(len(passage.text) > TEXT_CHARS for passage in passages):
-                self.skipped[rule] = f"{path} has more than {TEXT_CHARS:,} characters to search"
-            else:
-                self.skipped[rule] = f"it took too long on {path}"
-                self._given_up.add(check["regex"])  # or it could take as long on each further file
+            self.skipped[rule] = f"it took too long on {path}"
+            self._given_up.add(check["regex"])  # or it could take as long on each further file
 
     def _add(self, hit: Hit) -> None:
         earlier = self.triggered.get(hit.rule)
@@ -144,50 +144,91 @@ def _that_may_match(checks: Sequence[CodeCheck], folded: str) -> Iterator[CodeCh
     return (check for check in checks if all(map(holds_one, check.get("needs", ()))))
 
 
-def _hits(check: CodeCheck, path: str, passages: Sequence[CodePassage]) -> Iterator[Hit]:
+def _is_violation(check: CodeCheck) -> bool:
+    return "instead" in check
+
+
+class _CodeMatch(PlainRecord):
+    """A match, by the indexes of its first and last line."""
+
+    passage: CodePassage
+    first: int
+    last: int
+    text: str
+
+    @property
+    def changed(self) -> int | None:
+        return self.passage.first_changed(self.first, self.last)
+
+    @property
+    def is_touched(self) -> bool:
+        return self.changed is not None or self.passage.has_a_seam(self.first, self.last)
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """What it is known by in both versions of a file."""
+        return self.passage.lines[self.first].strip(), self.passage.lines[self.last].strip()
+
+
+def _matches(check: CodeCheck, path: str, passages: Iterable[CodePassage]) -> Iterator[_CodeMatch]:
     language = syntax.language_of(path)
     if "ast" in check and not (language and syntax.is_alike(language, check.get("language", language))):
         return
     for passage in passages:
-        if passage.is_old and "instead" in check:
-            continue
         try:
             found = spans(check, passage.text, language)
         except ValueError:  # the rule is one of another language's syntax
             return
         for start, end in found:
-            hit = _hit(check, path, passage, start, end)
-            if hit and not (hit.instead and _was_there_before(check, language, passage, start, end)):
-                yield hit
+            matched = passage.text[start:end]
+            if matched.strip():  # a pattern such as `^\s*x` runs on into the blank lines beside its own
+                start, end = end - len(matched.lstrip()), start + len(matched.rstrip())
+            first, last = passage.index_at(start), passage.index_at(max(start, end - 1))
+            yield _CodeMatch(passage=passage, first=first, last=last, text=matched.strip())
 
 
-def _was_there_before(check: CodeCheck, language: str, passage: CodePassage, start: int, end: int) -> bool:
-    """Whether a violation of several lines stands without the added ones, as when an old block only gains a line."""
-    first, last = passage.index_at(start), passage.index_at(max(start, end - 1))
-    unchanged = passage.unchanged_lines(first, last)
-    return bool(unchanged) and bool(spans(check, "\n".join(unchanged) + "\n", language))
+def _triggers(check: CodeCheck, path: str, passages: Sequence[CodePassage]) -> Iterator[Hit]:
+    """The first match on a changed line, if there is one."""
+    for match in _matches(check, path, (passage for passage in passages if passage.changed)):
+        if match.changed is not None:
+            yield _hit(check, path, match, reason=None)
+            return
 
 
-def _hit(check: CodeCheck, path: str, passage: CodePassage, start: int, end: int) -> Hit | None:
-    matched = passage.text[start:end]
-    if matched.strip():  # a pattern such as `^\s*x` runs on into the blank lines beside its own
-        start, end = end - len(matched.lstrip()), start + len(matched.rstrip())
-    index = passage.first_changed(start, end)
-    if index is None:
-        return None
+def _violations(check: CodeCheck, path: str, passages: Sequence[CodePassage]) -> Iterator[Hit]:
+    """The new ones. An old one stays old when it is indented or moved, or when only its inner lines change."""
+    new_version = [passage for passage in passages if not passage.is_old]
+    found = [match for match in _matches(check, path, new_version) if match.is_touched]
+    if not found:
+        return
+    old_version = [passage for passage in passages if passage.is_old]
+    earlier = Counter(
+        match.ends for match in _matches(check, path, old_version) if match.is_touched and not _reason(check, match)
+    )
+    for match in found:
+        if earlier[match.ends]:
+            earlier[match.ends] -= 1
+        else:
+            yield _hit(check, path, match, _reason(check, match))
 
-    reason = None
-    if "instead" in check:
-        reason = reason_given(check["rule"], passage.lines, passage.index_at(start))
-        if reason is None:
-            reason = reason_given(check["rule"], passage.lines, index)
-    is_quotable = matched.strip() and "\n" not in matched.strip()
+
+def _reason(check: CodeCheck, match: _CodeMatch) -> str | None:
+    """A comment may stand at the start of a match, or at the line that is reported."""
+    reason = reason_given(check["rule"], match.passage.lines, match.first)
+    if reason is None and match.changed is not None:
+        return reason_given(check["rule"], match.passage.lines, match.changed)
+    return reason
+
+
+def _hit(check: CodeCheck, path: str, match: _CodeMatch, reason: str | None) -> Hit:
+    index = match.first if match.changed is None else match.changed
+    is_quotable = match.text and match.first == match.last
     return Hit(
         rule=check["rule"],
         file=path,
-        line=passage.numbers[index],
-        excerpt=_excerpt(matched if is_quotable else passage.lines[index]),
-        is_removed=passage.is_old,
+        line=match.passage.numbers[index],
+        excerpt=_excerpt(match.text if is_quotable else match.passage.lines[index]),
+        is_removed=match.passage.is_old,
         instead=check.get("instead", ""),
         reason=reason,
     )

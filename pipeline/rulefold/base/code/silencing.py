@@ -15,6 +15,8 @@ _COMMENT = rf"""(?ix)
     (?P<rules> [^\s:,]++ (?: ,[ \t]*+ [^\s:,]++ )*+ )
     (?P<reason> .* )
 """
+_COMMENT_STARTS = ("//", "#", "--", "/*", "*", "{/*", "{#", "<!--", ";", "%", "!")
+_COMMENT_LINES = 10
 _COMMENT_ENDS = ("*/", "-->", "#}", "%>")
 _LINE_CHARS = 2_000  # a longer line is generated, and nobody has commented on it
 
@@ -38,11 +40,11 @@ def _comments_about(lines: Sequence[str], index: int) -> Iterator[re.Match[str]]
     """A comment after code is about its own line. Comments that have lines to themselves are about the next code."""
     if comment := _comment_in(lines[index]):
         yield comment
-    for above in range(index - 1, -1, -1):
-        comment = _comment_in(lines[above])
-        if not comment or lines[above][: comment.start()].strip(" \t{/<!#-;%*"):
+    for line in reversed(lines[max(index - _COMMENT_LINES, 0) : index]):
+        if not line.lstrip().startswith(_COMMENT_STARTS):
             return
-        yield comment
+        if comment := _comment_in(line):
+            yield comment
 
 
 def _comment_in(line: str) -> re.Match[str] | None:

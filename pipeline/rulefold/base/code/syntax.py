@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from rulefold.base.matching import TEXT_CHARS
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -61,8 +59,6 @@ def syntax_spans(config: Mapping[str, Any], language: str, text: str) -> list[tu
 
     Raises ImportError without the extra, and ValueError for a rule that is none in this language.
     """
-    if len(text) > TEXT_CHARS:
-        raise TimeoutError
     root = _parsed(text, language)
     try:
         nodes = root.find_all(dict(config))  # type: ignore[call-overload]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rulefold.selection.review.findings import Review
 
 _STANDARD_INPUT = "-"
+_FOR_CODE_HOSTS = ("sarif", "github")
 
 
 @click.command("review")
@@ -28,7 +29,7 @@ _STANDARD_INPUT = "-"
 @click.option("--print", "prints", is_flag=True, help="Also print the rules, as `pack` does.")
 @click.option("--read", multiple=True, metavar="CODES", help="Print the rules, but not these, which you have read.")
 @click.option("--receipt", type=PATH, metavar="FILE", help="Write or update a receipt that is bound to this change.")
-@reporting("sarif", "github")
+@reporting(*_FOR_CODE_HOSTS)
 @with_library
 def command(
     library: "Library",
@@ -50,16 +51,16 @@ def command(
     from rulefold.selection.review.receipt_check import HOW_TO_JUDGE
     from rulefold.selection.review.run import ChangeRequest, Reviewer
     from rulefold.selection.review.showing import review_text, unread_rules
-    from rulefold.selection.run import write_bound_receipt
+    from rulefold.selection.run import change_for_receipt, write_bound_receipt
 
-    if receipt and (staged or diff_file or ".." in revision or names):
-        raise click.UsageError("A receipt is about the working tree and all skills.")
     request = ChangeRequest(revision, staged, _read_diff(diff_file) if diff_file else None, diff_file or "")
     if request.contradiction:
         raise click.UsageError(f"{request.contradiction.capitalize()}.")
+    if receipt and (names or not request.is_working_tree):
+        raise click.UsageError("A receipt is about the working tree and all skills.")
 
     reviewer = Reviewer.of(library, settings)
-    change = reviewer.read(request, receipts=[str(receipt)] if receipt else [])
+    change = change_for_receipt(receipt, reviewer, request) if receipt else reviewer.read(request)
     found = reviewer.review(change, names)
     unread = unread_rules(library, found, read) if prints or read else None
     text = review_text(library, found, unread).rstrip()
@@ -69,10 +70,10 @@ def command(
 
     show(
         output,
-        _annotations(found, output),
+        _annotations(found, output, reviewer.git.prefix()) if output in _FOR_CODE_HOSTS else found.diagnostics,
         text,
         ok=not found.violations,
-        rules=found.rules,
+        rules=[{"ref": rule.ref, "file": rule.file, "line": rule.line, "why": rule.why} for rule in found.rules],
         violations=found.violations,
         silenced=found.silenced,
         onCompletion=found.on_completion,
@@ -89,19 +90,15 @@ def _read_diff(typed: str) -> bytes:
     return data
 
 
-def _annotations(found: "Review", output: str) -> list[Diagnostic]:
-    """A code host gets findings as diagnostics, with the rule as their code. In SARIF, each would open an alert."""
+def _annotations(found: "Review", output: str, prefix: str) -> list[Diagnostic]:
+    """Findings as diagnostics, with the rule as their code, and files named from the top of the repository."""
     shown = list(found.diagnostics)
-    if output in ("sarif", "github"):
-        shown += [
-            Diagnostic(one.ref, "error", one.file, one.line, f"`{one.found}`: {one.message}")
-            for one in found.violations
-        ]
-    if output == "github":
-        broken = {violation.ref for violation in found.violations}
-        shown += [
-            Diagnostic(rule.ref, "note", rule.file, rule.line, f"This rule applies here: {rule.why}")
-            for rule in found.rules
-            if rule.ref not in broken
-        ]
+    for one in found.violations:
+        shown.append(Diagnostic(one.ref, "error", prefix + one.file, one.line, f"`{one.found}`: {one.message}"))
+    if output == "sarif":  # each result opens an alert
+        return shown
+    broken = {violation.ref for violation in found.violations}
+    for rule in found.rules:
+        if rule.ref not in broken:
+            shown.append(Diagnostic(rule.ref, "note", prefix + rule.file, rule.line, f"This rule applies: {rule.why}"))
     return shown

@@ -1,7 +1,7 @@
 """A rule's `whenCode` and `violatedBy`.
 
-A release took these for unknown keys, so a value that is plainly something else is ignored with a warning. A mistake
-in a list of patterns is an error, since it would silently switch a check off.
+A release took these for unknown keys, so a value of another shape is ignored with a warning. A mistake
+in an entry of our shape is an error, since it would silently switch a check off.
 """
 
 from typing import Any
@@ -16,7 +16,8 @@ from rulefold.model.fields import Fields
 WHEN_CODE = "whenCode"
 VIOLATED_BY = "violatedBy"
 
-_KEYS = ("pattern", "ast", "language", "files", "instead", "matches", "passes")
+_TELLING_KEYS = ("pattern", "ast", "instead", "matches", "passes")
+_KEYS = (*_TELLING_KEYS, "language", "files")
 _SHAPES = {
     WHEN_CODE: "a regular expression, or an entry with `pattern` or `ast`",
     VIOLATED_BY: "an entry with `pattern` or `ast`, and `instead`",
@@ -30,7 +31,7 @@ def parse_code_patterns(fields: Fields, key: str, report: Report) -> tuple[CodeP
     patterns = []
     for item in written if isinstance(written, list) else [written]:
         entry = {"pattern": item} if key == WHEN_CODE and isinstance(item, str) else item
-        if not isinstance(entry, dict) or {name.lower() for name in entry}.isdisjoint(_KEYS):
+        if not isinstance(entry, dict) or {name.lower() for name in entry}.isdisjoint(_TELLING_KEYS):
             report.warning("bad-pattern", at, f"an item of `{key}` is ignored: it must be {_SHAPES[key]}")
             continue
         try:
@@ -101,7 +102,12 @@ def _language(fields: Fields) -> str:
 
 
 def _files(fields: Fields) -> tuple[str, ...]:
-    return read_paths(Fields(fields.at, {"paths": fields.values.get("files")}))
+    globs = Fields(fields.at, {"paths": fields.values.get("files")})
+    try:
+        return read_paths(globs)
+    except RulefoldError as error:
+        problem = error.diagnostics[0]
+        raise failure(problem.code, fields.at, problem.message.replace("`paths`", "`files`"), problem.hint) from None
 
 
 def _examples(fields: Fields, name: str) -> tuple[str, ...]:

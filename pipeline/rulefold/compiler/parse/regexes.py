@@ -3,6 +3,8 @@
 import re
 import warnings
 
+from rulefold.base.matching import with_plain_braces
+
 _PATTERN_CHARS = 2_000
 
 
@@ -15,7 +17,7 @@ def usable_regex(pattern: str) -> re.Pattern[str]:
     try:
         with warnings.catch_warnings(action="error"):  # about classes that the two would read differently
             compiled = re.compile(pattern)
-        regex.compile(pattern)
+        regex.compile(with_plain_braces(pattern))
     except (re.error, regex.error, OverflowError, RecursionError, Warning) as error:
         raise ValueError(str(error)) from None
     return compiled

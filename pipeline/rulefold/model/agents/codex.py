@@ -1,5 +1,6 @@
 """Codex CLI."""
 
+import os
 import re
 
 from rulefold.model.agent import (
@@ -12,14 +13,23 @@ from rulefold.model.agent import (
     McpSupport,
     PatchSupport,
     SkillPolicy,
+    TextReplacement,
 )
+
+_LINE_CHARS = 1_000
 
 
 def _patched_files(patch: str) -> list[str]:
     if "*** " not in patch:  # spares compiling the pattern
         return []
     named = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
-    return [name.strip() for name in named if name.strip()]
+    return [_path_in(patch, name) for name in named if name.strip()]
+
+
+def _path_in(patch: str, name: str) -> str:
+    """A patch that comes through the shell may follow a change of folder."""
+    folder = re.search(r"""\bcd +["']?(.+?)["']? *&& *apply_patch""", patch.partition("\n")[0][:_LINE_CHARS])
+    return os.path.join(folder[1], name.strip()) if folder else name.strip()
 
 
 def _patch_edits(patch: str) -> list[FileEdit]:
@@ -29,13 +39,24 @@ def _patch_edits(patch: str) -> list[FileEdit]:
     edits = []
     text = "\n" + patch.replace("\r\n", "\n").partition("\n*** End Patch")[0]
     parts = re.split(r"\n\*\*\* (Add|Update|Delete) File: (.+)(?:\n\*\*\* Move to: (.+))?", text)
-    for action, file, moved_to, body in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
-        if action != "Update":
-            edits.append(FileEdit(file=file.strip(), content=_side_of(body, "+")))
-            continue
-        hunks = [(_side_of(hunk, " -"), _side_of(hunk, " +")) for hunk in re.split(r"\n@@.*", body) if hunk]
-        edits.append(FileEdit(file=(moved_to or file).strip(), replacements=hunks, moved_from=file.strip()))
+    for action, name, new_name, body in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
+        file = _path_in(patch, name)
+        if action == "Update":
+            new_file = _path_in(patch, new_name or name)
+            edits.append(FileEdit(file=new_file, replacements=_replacements(body), moved_from=file))
+        else:
+            edits.append(FileEdit(file=file, content=_side_of(body, "+")))
     return edits
+
+
+def _replacements(body: str) -> list[TextReplacement]:
+    """The `@@` above a hunk may quote a line that stands above it in the file."""
+    parts = ["", *re.split(r"\n@@(.*)", body)]
+    return [
+        TextReplacement(old=_side_of(hunk, " -"), new=_side_of(hunk, " +"), below=quoted.strip())
+        for quoted, hunk in zip(parts[::2], parts[1::2], strict=True)
+        if hunk
+    ]
 
 
 def _side_of(hunk: str, signs: str) -> str:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rulefold.base import limits
+from rulefold.base.globs import FILE_EXTENSIONS
 from rulefold.selection.review.run import CodeChange
 
 _LINES = r":(?P<first>\d{1,9})(?:[-–](?P<last>\d{1,9}))?"
 _AT_THE_START = re.compile(rf"[`'\"]?(?P<path>[^\n]{{1,4096}}?){_LINES}")  # there, a path may hold spaces
-_ANYWHERE = re.compile(rf"(?<![^\s,;(`'\"])(?P<path>[^\s,;:(`'\"][^\s,;:`'\"]{{0,4096}}+){_LINES}")
-_NAME_OF_A_FILE = re.compile(r"/|\.[A-Za-z]\w*$")  # which `12:30`, `4.5:1` and `localhost:3000` are not
+_ANYWHERE = re.compile(rf"(?<![^\s,;(\[`'\"])(?P<path>[^\s,;:(\[`'\"][^\s,;:`'\"]{{0,4096}}+){_LINES}")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class EvidenceCheck:
             yield opening["path"], int(opening["first"]), int(opening["last"] or 0)
             start = opening.end()
         for place in _ANYWHERE.finditer(evidence, start):
-            if _NAME_OF_A_FILE.search(place["path"]) or self._line_count(place["path"]) is not None:
+            if _looks_like_a_file(place["path"]) or self._line_count(place["path"]) is not None:
                 yield place["path"], int(place["first"]), int(place["last"] or 0)
 
     def _line_count(self, written: str) -> int | None:
@@ -54,9 +54,14 @@ class EvidenceCheck:
                 return max(sum(len(passage.lines) for passage in changed.passages), 1)
         try:
             file = (self.root / path).resolve()
-            if not file.is_relative_to(self.root) or not file.is_file():
+            if not file.is_relative_to(self.root) or ".git" in file.parts[len(self.root.parts) :] or not file.is_file():
                 return None
         except (OSError, ValueError, RuntimeError):  # such as a name that is too long, or a loop of links
             return None
         with file.open("rb") as opened:
             return max(len(opened.read(limits.FILE_BYTES).splitlines()), 1)
+
+
+def _looks_like_a_file(text: str) -> bool:
+    """What stands before the colon in `12:30`, `4.5:1` or `localhost:3000` does not."""
+    return "/" in text or ("." in text and text.rpartition(".")[2].lower() in FILE_EXTENSIONS)

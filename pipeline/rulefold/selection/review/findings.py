@@ -13,8 +13,6 @@ from rulefold.model.catalog import Catalog, Entry
 from rulefold.model.graph import RuleGraph
 from rulefold.model.ref import RuleRef
 
-_REQUIRED_BY = "required by"
-
 
 @dataclass(frozen=True)
 class TriggeredRule:
@@ -24,11 +22,8 @@ class TriggeredRule:
     file: str
     line: int
     why: str
-
-    @property
-    def is_only_required(self) -> bool:
-        """Whether it is here only because a triggered rule requires it."""
-        return self.why.startswith(_REQUIRED_BY)
+    is_only_required: bool = False
+    """Whether it is here only because a triggered rule requires it."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +81,8 @@ def review_files(catalog: Catalog, files: Sequence[ChangedFile], skills: Sequenc
         if ref in direct:
             rules.append(direct[ref])
         elif origin in direct:
-            rules.append(replace(direct[origin], ref=str(ref), why=f"{_REQUIRED_BY} {selection.causes[ref]}"))
+            why = f"required by {selection.causes[ref]}"
+            rules.append(replace(direct[origin], ref=str(ref), why=why, is_only_required=True))
         else:
             on_completion.append(str(ref))
 

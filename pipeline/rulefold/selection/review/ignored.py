@@ -19,7 +19,7 @@ def ignored_globs(settings: Settings, root: Path) -> list[str]:
         if folder.is_relative_to(root):
             globs.append(f"{subtree(folder.relative_to(root).as_posix())}.{_PAGES}")
     for agent in AGENTS.values():
-        globs += [f"/{name}" for name in (*agent.entry_files, *agent.skill_folders)]
+        globs += [*agent.entry_files, *(f"/{folder}/" for folder in agent.skill_folders)]
         if agent.rule_format:
             globs.append(f"/{agent.rule_format.folder}/")
 

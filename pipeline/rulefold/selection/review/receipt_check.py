@@ -14,7 +14,6 @@ from rulefold.selection.review.receipts import RECHECK, BoundReceiptFile, RuleJu
 from rulefold.selection.review.run import ChangeRequest, CodeChange, Reviewer
 
 HOW_TO_JUDGE = "Give each rule `PASS FILE:LINE`, or `N/A` and a reason."
-_RENEW = "Run `rulefold review --receipt` again."
 
 Judgements = dict[RuleRef, tuple[str, RuleJudgement]]
 """By rule: the name under which the receipt lists it, and what it says."""
@@ -75,7 +74,7 @@ class _BoundCheck:
 
     def check_selection(self, found: Review) -> Judgements:
         """Check that it is current, and that each rule that is due is selected or, where it may be, dismissed."""
-        self._check_is_current()
+        self._check_is_current(found)
         judgements = judgements_of(self.reviewer, self.file, self.report)
         for rule in found.rules:
             if rule.ref not in judgements and not rule.is_only_required:
@@ -115,13 +114,15 @@ class _BoundCheck:
             elif not judgement.word and needs_all:
                 self.report.error("missing-evidence", at, f"`{ref}` has no verdict", HOW_TO_JUDGE)
 
-    def _check_is_current(self) -> None:
+    def _check_is_current(self, found: Review) -> None:
         receipt = self.file.receipt
+        renew = f"Run `rulefold review {self.change.base} --receipt {self.file.name}`."
         if receipt.change != change_digest(self.change, self.reviewer.root):
             message = "the files have changed since this was written"
-            self.report.error("stale-receipt", self.file.at("change"), message, _RENEW)
-        for name, digest in receipt.digests.items():
+            self.report.error("stale-receipt", self.file.at("change"), message, renew)
+        due = {RuleRef(rule.ref).skill: "" for rule in found.rules if rule.ref in receipt.rules}
+        for name, digest in (due | receipt.digests).items():
             with self.report.collecting():
                 if not is_digest(digest, self.reviewer.library.skill(name, self.file.at(name))):
                     message = f"`{name}` has changed since this was written"
-                    self.report.error("stale-digest", self.file.at(name), message, _RENEW)
+                    self.report.error("stale-digest", self.file.at(name), message, renew)

@@ -4,15 +4,18 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rulefold.base import limits
 from rulefold.base.code.passages import ChangedFile
+from rulefold.base.code.scanner import CodeScanner
 from rulefold.base.diagnostics import Diagnostic, failure
 from rulefold.base.globs import compiled
 from rulefold.base.matching import path_matches
 from rulefold.base.settings import Settings
+from rulefold.compiler.code_checks import code_checks
 from rulefold.files.diffs import parse_diff
 from rulefold.files.git_changes import GitChanges
 from rulefold.selection.library import ARGUMENTS, Library
@@ -22,7 +25,8 @@ from rulefold.selection.review.ignored import ignored_globs
 if TYPE_CHECKING:
     from rulefold.base.matching import PathPattern
 
-_BINDING = re.compile(r'"change":\s*"sha256:[0-9a-f]{16}"')
+_RECEIPT_OPENING = re.compile(rb'\W*format":\s*2\W*base":\s*"\w+\W*change":\s*"sha256:')
+_RECEIPT_OPENING_BYTES = 300
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class ChangeRequest:
     @property
     def is_range(self) -> bool:
         return ".." in self.revision
+
+    @property
+    def is_working_tree(self) -> bool:
+        """Only such a change can have a receipt."""
+        return self.diff is None and not self.staged and not self.is_range
 
     @property
     def contradiction(self) -> str:
@@ -73,25 +82,30 @@ class Reviewer:
         ignored = [pattern for glob in ignored_globs(settings, root) for pattern in compiled(glob)]
         return cls(library, root, ignored)
 
+    @cached_property
+    def git(self) -> GitChanges:
+        patterns = [one for entry in self.library.catalog for one in (*entry.when_code, *entry.violated_by)]
+        return GitChanges(self.root, whole_files=any(pattern.ast for pattern in patterns))
+
     def read(self, request: ChangeRequest, receipts: Sequence[str] = ()) -> CodeChange:
         """`receipts` are files that are no part of the change, by paths that work from this process."""
         if request.contradiction:
             raise failure("bad-value", ARGUMENTS, request.contradiction)
-        needs_syntax = any(one.ast for entry in self.library.catalog for one in (*entry.when_code, *entry.violated_by))
-        changes = GitChanges(self.root, whole_files=needs_syntax)
         if request.diff is not None:
-            return self._kept(self._named_from_root(parse_diff(request.diff, request.diff_name), changes.prefix()))
+            return self._kept(self._named_from_root(parse_diff(request.diff, request.diff_name)))
         if request.is_range:
-            return self._kept(changes.in_range(request.revision))
-        base = changes.base_of(request.revision or "HEAD")
-        if request.staged:
-            return self._kept(changes.staged(base))
+            return self._kept(self.git.in_range(request.revision))
+        base = self.git.base_of(request.revision or "HEAD")
+        return self._kept(self.git.staged(base)) if request.staged else self.working_tree_since(base, receipts)
 
+    def working_tree_since(self, base: str, receipts: Sequence[str] = ()) -> CodeChange:
+        scanner = CodeScanner(code_checks(self.library.catalog, self.library.catalog.skills))
+        tree = self.git.in_working_tree(base, lambda path: scanner.looks_at(path) and not self._is_ignored(path))
         named = {Path(os.path.relpath(os.path.realpath(receipt), self.root)).as_posix() for receipt in receipts}
-        change = self._kept([file for file in changes.in_working_tree(base) if file.path not in named])
-        message = f"this file passes {limits.FILE_BYTES:,} bytes, and was not reviewed"
-        warnings = [Diagnostic("too-large", "note", path, 1, message) for path in changes.too_large]
-        return replace(change, base=base, warnings=warnings)
+        files = [file for file in tree.files if file.path not in named and not self._is_a_receipt(file.path)]
+        message = f"this file passes {limits.FILE_BYTES:,} bytes, and was not searched"
+        warnings = [Diagnostic("too-large", "note", path, 1, message) for path in tree.oversized]
+        return replace(self._kept(files), base=base, warnings=warnings)
 
     def review(self, change: CodeChange, skills: Sequence[str] = ()) -> Review:
         """By the rules of the named skills, or of all."""
@@ -100,14 +114,23 @@ class Reviewer:
         return replace(found, diagnostics=(*found.diagnostics, *change.warnings))
 
     def _kept(self, files: Sequence[ChangedFile]) -> CodeChange:
-        reviewed = [file for file in files if not path_matches(self.ignored, file.path)]
-        return CodeChange([file for file in reviewed if not _is_a_receipt(file)])
+        return CodeChange([file for file in files if not self._is_ignored(file.path)])
 
-    def _named_from_root(self, files: Sequence[ChangedFile], prefix: str) -> list[ChangedFile]:
+    def _is_ignored(self, path: str) -> bool:
+        return path_matches(self.ignored, path)
+
+    def _is_a_receipt(self, path: str) -> bool:
+        """One receipt must not make another stale, as an auditor's would the author's."""
+        file = self.root / path
+        if file.suffix != ".json" or not file.is_file():
+            return False
+        with file.open("rb") as opened:
+            return bool(_RECEIPT_OPENING.match(opened.read(_RECEIPT_OPENING_BYTES)))
+
+    def _named_from_root(self, files: Sequence[ChangedFile]) -> list[ChangedFile]:
         """Git names files from the top of the repository, which may lie above the project's root."""
-        return [ChangedFile(**{**vars(file), "path": file.path.removeprefix(prefix)}) for file in files]
-
-
-def _is_a_receipt(file: ChangedFile) -> bool:
-    """One receipt must not make another stale, as an auditor's would the author's."""
-    return file.path.endswith(".json") and any(_BINDING.search(passage.text) for passage in file.passages)
+        prefix = self.git.prefix()
+        return [
+            ChangedFile(path=file.path.removeprefix(prefix), passages=file.passages, is_deleted=file.is_deleted)
+            for file in files
+        ]

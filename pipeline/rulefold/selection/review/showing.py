@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulefold.base.code.silencing import HOW_TO_SILENCE
-from rulefold.base.text import printable
+from rulefold.base.text import one_line, printable
 from rulefold.markdown.templates import render
 from rulefold.selection.library import Library
 from rulefold.selection.pack import Pack, pack
@@ -22,6 +22,7 @@ def review_text(library: Library, found: Review, unread: Pack | None = None, com
         listed=found.violations[:_LISTED_VIOLATIONS],
         entries=library.catalog.rules,
         how_to_silence=HOW_TO_SILENCE,
+        one_line=one_line,
         is_printing=unread is not None,
         command=command,
     )

@@ -84,9 +84,10 @@ class ReviewTool(Tool):
         reviewer = session.reviewer()
         library = reviewer.library
         diff = self.diff.encode(errors="replace") or None
-        change = reviewer.read(ChangeRequest(self.revision, self.staged, diff))
-        if self.receipt and not change.base:
+        request = ChangeRequest(self.revision, self.staged, diff)
+        if self.receipt and not request.is_working_tree:
             raise failure("bad-value", ARGUMENTS, "a receipt is about the working tree")
+        change = reviewer.read(request)
         found = reviewer.review(change)
 
         given = [entry.ref for entry in library.catalog if entry.ref in session.given and not entry.disabled]
