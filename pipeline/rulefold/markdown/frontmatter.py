@@ -1,5 +1,6 @@
 """Frontmatter: finding it, reading it, writing it, and giving its keys their usual names."""
 
+import codecs
 import re
 import textwrap
 from collections.abc import Collection, Mapping
@@ -8,7 +9,8 @@ from typing import Any
 
 import yaml
 
-from rulefold.base.diagnostics import Position, Report, failure
+from rulefold.base.diagnostics import Position, Report, RulefoldError, failure
+from rulefold.base.text import decode
 from rulefold.markdown.loose_yaml import load_mapping, repeated_key
 from rulefold.markdown.spaces import ODD_SPACES, ZERO_WIDTH
 from rulefold.markdown.yaml_quoting import inside_curly_quotes
@@ -23,6 +25,8 @@ _FIRST_KEY = re.compile(rf"""(?:\s*+#[^\n]*+)*+[\s{ZERO_WIDTH}]*+(?:["']?[\w -]+
 
 # Our reader, unlike YAML, takes any Unicode space for a space, and drops what is invisible at a value's edges.
 _NEEDS_ESCAPES = re.compile(rf"[^\S ]|^[{ZERO_WIDTH}]|[{INVISIBLE}]$")
+_LINE_BREAK = re.compile(rb"\r\n?|\n")
+_NEEDS_NO_QUOTES = re.compile(r"(?!(?i:true|false|null)$)[^\W\d_][\w ,.()`/-]*")
 _NEVER_WRAP = 2**31 - 1  # the widest line that libyaml accepts
 
 
@@ -93,6 +97,37 @@ def with_frontmatter(values: Mapping[str, Any], body: str) -> str:
     return f"---\n{dump_fields(values)}---\n\n{body}" if values else body
 
 
+def with_added_fields(data: bytes, values: Mapping[str, Any]) -> bytes | None:
+    """A file with more keys at the end of its frontmatter, and every byte that it had.
+
+    None where lines cannot be added without a change of meaning, as in `{title: A}`.
+    """
+    at = Position("")
+    text = decode(data, at.file)
+    fields, body, _ = split_frontmatter(text, at)
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    lines = data.removeprefix(bom).splitlines(keepends=True)
+
+    added = yaml.dump(dict(values), Dumper=_TypingDumper, allow_unicode=True, sort_keys=False, width=_NEVER_WRAP)
+    start = _start_of_fields(text)
+    closing = None if start is None else _CLOSING.search(text, start)
+    if closing:
+        place = text.count("\n", 0, closing.start())
+        first_key = text.split("\n")[min(fields.lines.values(), default=1) - 1]
+        added = textwrap.indent(added, " " * (len(first_key) - len(first_key.lstrip(" "))))
+    else:
+        place, added = 0, f"---\n{added}---\n"
+    line_break = _LINE_BREAK.search(lines[max(place - 1, 0)]) if lines else None
+    new_lines = added.encode().replace(b"\n", line_break[0] if line_break else b"\n")
+    result = b"".join([bom, *lines[:place], new_lines, *lines[place:]])
+
+    try:
+        new_fields, new_body, _ = split_frontmatter(decode(result, at.file), at)
+    except RulefoldError:
+        return None
+    return result if new_fields.values == {**fields.values, **values} and new_body == body else None
+
+
 def with_usual_keys(fields: Fields, spellings: Mapping[str, str], report: Report) -> Fields:
     """Rename keys by `spellings`. A near miss is an error, since it would silently unroute a rule.
 
@@ -103,7 +138,7 @@ def with_usual_keys(fields: Fields, spellings: Mapping[str, str], report: Report
     for key, value in fields.values.items():
         at = fields.position(key)
         usual = _usual_name(key, spellings)
-        meant = None if usual else _near_miss(key, spellings)
+        meant = None if usual else near_miss(key, spellings)
         name = usual or key
         if meant in RECENT_KEYS:
             report.warning("misspelt-key", at, f"unknown key `{key}`; did you mean `{meant}`?")
@@ -136,7 +171,7 @@ def _usual_name(key: str, spellings: Mapping[str, str]) -> str | None:
     return usual
 
 
-def _near_miss(key: str, spellings: Mapping[str, str]) -> str | None:
+def near_miss(key: str, spellings: Mapping[str, str]) -> str | None:
     """The known key that is at most one typo away."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
@@ -154,3 +189,20 @@ class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[mi
 
 
 _Dumper.add_representer(str, _Dumper.represent_text)
+
+
+class _TypingDumper(yaml.SafeDumper):
+    """Writes as a person would: lists indented, and all but plain words in single quotes, which keep backslashes."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> Any:
+        style = None if _NEEDS_NO_QUOTES.fullmatch(text) else "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, '"' if _NEEDS_ESCAPES.search(text) else style)
+
+
+_TypingDumper.add_representer(str, _TypingDumper.represent_text)

@@ -27,7 +27,7 @@ class SettingsEditor:
     def __init__(self, data: bytes | None) -> None:
         self._original = data
         self._text = decode(data or b"", FILE_NAME)
-        self._tables = list(_tables(self._text))
+        self._tables = list(split_tables(self._text))
 
     def add_source(self, source: Source) -> None:
         top = tomlkit.parse(self._tables[0])
@@ -101,18 +101,18 @@ class SettingsEditor:
         return [(place, index) for place, count in enumerate(counts) for index in range(count)]
 
 
-def _tables(text: str) -> Iterator[str]:
+def split_tables(text: str) -> Iterator[str]:
     """The keys at the top, and then each table. The comments and blank lines after a table are a piece of their own."""
     lines: list[str] = []
     for line in io.StringIO(text):  # `splitlines` would also cut at characters that a TOML string may hold
-        if line.lstrip().startswith("[") and _is_complete("".join(lines)):
+        if line.lstrip().startswith("[") and is_complete("".join(lines)):
             yield from _cut_before_closing_comments(lines)
             lines = []
         lines.append(line)
     yield from _cut_before_closing_comments(lines)
 
 
-def _is_complete(text: str) -> bool:
+def is_complete(text: str) -> bool:
     """False within a list or a text of several lines, where a `[` opens no table."""
     try:
         tomllib.loads(text)
@@ -126,7 +126,7 @@ def _cut_before_closing_comments(lines: list[str]) -> Iterator[str]:
     while start and lines[start - 1].strip()[:1] in ("", "#"):
         start -= 1
     # The first of these lines may still belong to a text of several lines.
-    end = bisect_left(range(len(lines)), True, lo=start, key=lambda end: _is_complete("".join(lines[:end])))
+    end = bisect_left(range(len(lines)), True, lo=start, key=lambda end: is_complete("".join(lines[:end])))
     yield "".join(lines[:end])
     yield "".join(lines[end:])
 
