@@ -158,9 +158,10 @@ class AnswerChecker:
         return pattern
 
     def _try_on_long_runs(self, pattern: CodePattern, literals: Sequence[str]) -> None:
+        in_any_case = replace(pattern, pattern=f"(?i){pattern.pattern}")  # since the literals are in lower case
         for start in literals:
             for filler in (start, "a", " ", "a "):
-                is_found(pattern, f"{start}{filler * _RUN_CHARS}\0")
+                is_found(in_any_case, f"{start}{filler * _RUN_CHARS}\0")
 
     def _try_on_examples(self, pattern: CodePattern, rule: Rule) -> None:
         """A name that only the prose gives counts too."""

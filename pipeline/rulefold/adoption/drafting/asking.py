@@ -37,7 +37,7 @@ class _AskedRule(NamedTuple):
     lines: list[str]
 
 
-class _WrittenAnswer(Struct, frozen=True):
+class _WrittenDraft(Struct, frozen=True):
     rules: dict[str, Any]
 
 
@@ -114,4 +114,4 @@ def _read_answer(reply: bytes) -> dict[str, Any]:
     elif not _RULES_TABLE.search(text):
         beginning = one_line(text)[:_EXCERPT_CHARS] or "(nothing)"
         raise failure(_BAD_ANSWER, _ANSWER, f"there is no draft here, only: {beginning}")
-    return load_toml(text.encode(), _WrittenAnswer, _ANSWER.file).rules
+    return load_toml(text.encode(), _WrittenDraft, _ANSWER.file).rules

@@ -28,8 +28,8 @@ def with_added_overrides(data: bytes | None, added: Mapping[str, Mapping[str, An
     for ref, values in added.items():
         name = names.get(ref.lower(), ref)
         expected.setdefault("overrides", {}).setdefault(name, {}).update(values)
-        if name in homes:
-            tables[homes[name]] = _with_more_keys(tables[homes[name]], name, values)
+        if name in homes and (extended := _with_more_keys(tables[homes[name]], name, values)):
+            tables[homes[name]] = extended
         else:
             new_tables.append(f"[overrides.{_quoted(name)}]\n{_key_lines(values)}")
     new_text = "".join(tables)
@@ -49,7 +49,7 @@ def _overrides_in(table: str) -> dict[str, Any]:
 
 
 def _with_more_keys(table: str, name: str, values: Mapping[str, Any]) -> str:
-    """An override has a table of its own, stands between braces, or is written with dotted keys."""
+    """An override has a table of its own, stands between braces, or has dotted keys. Empty if none of these."""
     wanted = tomllib.loads(table)
     wanted["overrides"][name].update(values)
     closed = table if table.endswith("\n") else f"{table}\n"
@@ -57,7 +57,7 @@ def _with_more_keys(table: str, name: str, values: Mapping[str, Any]) -> str:
     inline = ", ".join(f"{key} = {_toml(value)}" for key, value in values.items())
     for brace in re.finditer(r" *\}", table):
         attempts += [f"{table[: brace.start()]}{comma} {inline}{table[brace.start() :]}" for comma in (",", "")]
-    return next((text for text in attempts if is_complete(text) and tomllib.loads(text) == wanted), table)
+    return next((text for text in attempts if is_complete(text) and tomllib.loads(text) == wanted), "")
 
 
 def _key_lines(values: Mapping[str, Any], prefix: str = "") -> str:

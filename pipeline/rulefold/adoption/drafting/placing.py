@@ -99,7 +99,9 @@ def _prove(before: Build, drafted: DraftSources, skill: Skill) -> None:
     try:
         after = drafted.compile()
     except RulefoldError as error:
-        refusal = Diagnostic(_BAD_DRAFT, "error", *at, "the project would not build with the draft; nothing was written")
+        refusal = Diagnostic(
+            _BAD_DRAFT, "error", *at, "the project would not build with the draft; nothing was written"
+        )
         raise RulefoldError([*error.diagnostics, refusal]) from None
     if _outline(after) != _outline(before):
         raise failure(_BAD_DRAFT, at, "the draft would change which rules there are; nothing was written")

@@ -59,7 +59,9 @@ def _undrafted(undrafted: Sequence[LeftOut]) -> Iterator[str]:
 def _history(commits: int) -> str:
     if commits < FEWEST_COMMITS:
         usable = plural(commits, "usable commit")
-        return f"The history is too short to judge patterns by ({usable}, of {FEWEST_COMMITS} needed), so it dropped none."
+        return (
+            f"The history is too short to judge patterns by ({usable}, of {FEWEST_COMMITS} needed), so it dropped none."
+        )
     return f"Patterns were tried on {commits} recent commits, and may fire on at most {LARGEST_SHARE_PERCENT}% of them."
 
 

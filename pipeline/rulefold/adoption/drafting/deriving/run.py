@@ -17,10 +17,12 @@ from rulefold.compiler.parse.code_patterns import WHEN_CODE
 from rulefold.model.code_pattern import CodePattern
 from rulefold.model.rule import Rule
 
-_MOST_PATTERNS = 4
-_MOST_TRIED = 16
+_MOST_PATTERNS = 6
+_MOST_PAIRS = 3
+_GOOD_SCORE = 0.3
+_MOST_TRIED = 20
 _MOST_EDGES = 5  # a rule that leads to more is a table of contents
-_PHRASE_OR_NAME = re.compile(r"\\s\+|_")
+_PHRASE_OR_NAME = re.compile(r"\\s\+|_|\\bselect\\b")
 
 
 class _Option(NamedTuple):
@@ -87,11 +89,28 @@ def _chosen(
             break
         if any(_covers(earlier, option) for earlier in chosen):
             continue
+        if option.candidate.is_common and len(chosen) >= _room_for_common(option.candidate):
+            continue
+        if _repeats_a_pair(option.candidate, [earlier.candidate for earlier in chosen]):
+            continue
         if option.pattern in objections:
             draft.drop(rule.ref, WHEN_CODE, objections[option.pattern], option.pattern.pattern)
         else:
             chosen = [*(earlier for earlier in chosen if not _covers(option, earlier)), option]
     return [option.pattern for option in chosen]
+
+
+def _room_for_common(candidate: PatternCandidate) -> int:
+    """A pattern that many rules have is taken only by a rule that has fewer better ones than this."""
+    return 3 if candidate.score >= _GOOD_SCORE else 1
+
+
+def _repeats_a_pair(candidate: PatternCandidate, chosen: Sequence[PatternCandidate]) -> bool:
+    """A few marks make many pairs, which would all find the same code."""
+    pairs = [set(earlier.parts) for earlier in chosen if len(earlier.parts) > 1]
+    if len(candidate.parts) == 1:
+        return False
+    return len(pairs) >= _MOST_PAIRS or set(candidate.parts) in pairs
 
 
 def _covers(wide: _Option, narrow: _Option) -> bool:
