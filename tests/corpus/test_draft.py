@@ -1,4 +1,4 @@
-"""Drafts for other people's rulebooks build, lint clean, only add, and find the rules' own Incorrect code."""
+"""Drafts for other people's rulebooks build, lint clean, only add, and find the rules' own examples."""
 
 import pytest
 
@@ -36,7 +36,9 @@ def test_a_draft(project, corpus, source):
     settings = load_settings()
     found = []
     for rule in compile_project(settings).rules.values():
-        incorrect = "\n".join(one.code for one in example_code(rule, settings.examples) if one.verdict == "bad")
+        examples = example_code(rule, settings.examples)
+        incorrect = "\n".join(example.code for example in examples if example.verdict != "good")
         if incorrect:
             found.append(any(is_found(pattern, incorrect) for pattern in rule.when_code))
-    assert sum(found) > len(found) / 2
+    least_share = 0.25 if source.startswith("monoliths") else 0.5  # many rules of a style guide are about layout
+    assert sum(found) > least_share * len(found)

@@ -127,3 +127,19 @@ def test_the_agent_is_not_asked_when_nothing_is_open(project, book):
     book.draft()
     assert book.draft(*book.replaying())["drafted"] == []
     assert book.requests() == []
+
+
+def test_an_agent_that_failed_is_not_asked_again(project, book):
+    for number in range(60):
+        project.rule(f"shop/r{number}")
+    answer = "[rules.pure]\nwhenCode = ['sortInPlace']"
+    found = book.draft(*book.replaying(answer, before="if number: sys.exit(1)"))
+    assert len(book.requests()) == 2
+    assert [rule["ref"] for rule in found["drafted"]] == ["shop/pure"]
+
+
+def test_a_draft_that_would_not_build_is_not_written(project, book):
+    timers = project.read("skills/shop/rules/timers.md")
+    deletion = f"pathlib.Path({str(project.root / 'skills/shop/rules/pure.md')!r}).unlink()"
+    assert "bad-draft" in project.codes("draft", "shop", *book.replaying(GOOD, before=deletion), status=1)
+    assert project.read("skills/shop/rules/timers.md") == timers

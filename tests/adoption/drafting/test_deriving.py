@@ -31,6 +31,7 @@ def test_review_finds_a_rule_from_new_code_that_breaks_it(project, book):
     [
         ("python", "import pickle\ncart = pickle.loads(blob)", "Trust no input.", "a.py", "x = pickle.loads(body)"),
         ("go", "func load() { panic(err) }", "Return errors; do not `panic`.", "a.go", '\tpanic("no")'),
+        ("go", "text := fmt.Sprint(count)", "That is slow.", "a.go", "id := fmt.Sprint(n)"),
         ("rust", "let cart = load().unwrap();", "Pass errors on.", "a.rs", "let port = text.parse().unwrap();"),
         ("java", "cartError.printStackTrace();", "Use the logger.", "A.java", "e.printStackTrace();"),
         ("no-such-language", "cart.forceFlush(1)", "Let it be.", "a.xyz", "pipe.forceFlush(2)"),
@@ -66,6 +67,13 @@ def test_the_correct_code_and_the_prose_give_patterns_too(project, book):
     assert book.triggered("a.ts", "debounceAll(save)") == book.triggered("a.ts", "throttleAll(save)") == {"one"}
 
 
+def test_comments_tell_bad_code_from_good_in_one_block(project, book):
+    project.rule("shop/one", "Mind this.\n\n```js\n// bad\ncart.concat(a).trim()\n\n// good\ncart.trim()\n```")
+    book.draft()
+    assert book.triggered("a.js", "rows.concat(more)") == {"one"}
+    assert book.triggered("a.js", "name.trim()") == set()
+
+
 def test_what_most_rules_share_is_no_pattern(project, book):
     methods = ["sliceAll", "joinAll", "dropAll", "keepAll", "swapAll", "foldAll"]
     for name in methods:
@@ -82,6 +90,12 @@ def test_sql_gets_no_paths_and_a_lone_word_only_looks_at_sql_files(project, book
     assert book.triggered("src/list.ts", "const offset = 40") == set()
     assert book.triggered("src/list.ts", "run(`SELECT id FROM t OFFSET $1`)") == {"pages"}
     assert "pages" in project.run("index", "--file", "src/list.ts").stdout
+
+
+def test_a_language_without_an_extension_gets_no_paths(project, book):
+    project.rule("shop/one", book.body("all:\n\t@echo $(shell date) runAll()", language="make", prose="No `DO_ALL`."))
+    assert "paths" not in book.keys()["one"]
+    assert book.triggered("Makefile", "DO_ALL = 1") == {"one"}
 
 
 def test_a_rule_with_nothing_to_go_by_gets_no_key(project, book):

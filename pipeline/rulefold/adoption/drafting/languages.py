@@ -30,7 +30,7 @@ class ExampleLanguage(NamedTuple):
 
     lexer: Any
     extensions: tuple[str, ...]
-    """Of the files that hold it. A language that Pygments does not know has none."""
+    """Of the files that hold it. It is empty where they are not known."""
     is_guest: bool = False
     """Whether other kinds of file often hold it too."""
 
@@ -55,7 +55,9 @@ def language_named(fence: str) -> ExampleLanguage | None:
         return ExampleLanguage(lexer, ("sql",), is_guest=True)
 
     named = [pattern[2:] for pattern in lexer.filenames if pattern.startswith("*.") and pattern[2:].isalnum()]
-    own = [extension for extension in named if extension in FILE_EXTENSIONS] or named[:1]
+    own = [extension for extension in named if extension in FILE_EXTENSIONS]
+    if not own and len(named) == len(lexer.filenames):  # a Dockerfile or a Makefile is not known by its extension
+        own = named
     return ExampleLanguage(lexer, _with_relatives(own), is_guest=not set(own).isdisjoint(_GUESTS))
 
 

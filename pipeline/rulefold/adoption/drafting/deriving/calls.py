@@ -27,6 +27,8 @@ _DECLARING = ("const", "let", "var", "function", "def", "class", "fn", "func", "
 _VISIBILITY = ("export", "default", "public", "private", "pub")
 _STEM = re.compile(r"[a-z]+[A-Z][a-z]+(?=[A-Z])|[a-z]{4,}(?=[A-Z])")
 _PRINTING = ("log", "print", "println", "Println")  # how an example shows a value
+_AFTER_A_KEY = re.compile(r"[\])]?=[^=>]|:")
+_SHORT_NAME = 3
 _LEAST_WEIGHT = 0.2
 _PLAIN_TEXT = re.compile(r"[@\w][\w ./@-]{2,40}", re.ASCII)
 # Keywords that give code its structure in most languages. The others, such as `const`, are on every line.
@@ -71,46 +73,53 @@ class MarkFinder:
                 yield CodeMark(rf"^{keywords} \w", *span, UNMENTIONED, True)
 
     def _of_name(self, found: re.Match[str]) -> Iterator[CodeMark]:
-        bare, name = self.snippet.bare, found[0]
-        start, end = found.span()
-        before = bare[max(start - 3, 0) : start]
-        call = _CALL_START.match(bare, end)
-        weight = self.wording.weight_of(name)
-        if name in self.names.imported:
-            weight = max(weight, IN_PROSE)
-        is_mentioned = weight >= QUOTED
-        is_distinct = is_compound(name) or "-" in name
-        is_public = self.names.is_public(name, self.snippet, self.wording)
+        """What a name is follows from what stands before and after it."""
+        name, (start, end) = found[0], found.span()
+        before = self.snippet.bare[max(start - 20, 0) : start]
+        call = _CALL_START.match(self.snippet.bare, end)
+        weight = self._weight_of(name)
 
-        if self._is_in_an_import(start) or before.endswith("</") or (name in _PRINTING and not is_mentioned):
+        if self._is_in_an_import(start) or before.endswith("</") or (name in _PRINTING and weight < QUOTED):
             return
-        if before.endswith(".") and before != "...":
+        if before.endswith(".") and not before.endswith("..."):
             yield from self._of_member(found, call)
-        elif name in _STRUCTURE and name in self.snippet.keywords:
-            if name in ("if", "in"):
-                weight = _LEAST_WEIGHT
-            yield CodeMark(rf"\b{name}\b", start, end, weight, False)
-        elif name in self.snippet.keywords and not (call and is_mentioned):
+        elif name in self.snippet.keywords and name in _STRUCTURE:
+            yield CodeMark(rf"\b{name}\b", start, end, _LEAST_WEIGHT if name in ("if", "in") else weight, False)
+        elif name in self.snippet.keywords and (not call or weight < QUOTED or name in _DECLARING):
             return
         elif before.endswith("@") and name not in self.wording.declared:
             yield CodeMark(rf"@{name}\b", start - 1, end, weight, True, f"@{name}")
         elif re.search(r"(?<!\w)<$", before):
-            if (is_public and name[0].isupper()) or (name.islower() and weight == SUBJECT):
-                yield CodeMark(rf"<{name}\b", start - 1, end, weight, weight >= RELATED or is_distinct, f"<{name}>")
-        elif call and is_public:
+            yield from self._of_tag(name, start - 1, end)
+        elif call and self._is_public(name):
             regex = rf"\b{self._widened(name)}" + ("[(<]" if self._may_take_types(name) else r"\(")
-            yield CodeMark(
-                regex, start, call.end(), weight, is_mentioned or is_distinct, f"{name}()", may_be_the_fault=True
-            )
-        elif call and not bare[:start].rstrip(" ").endswith(_DECLARING):
+            is_telling = weight >= QUOTED or is_compound(name)
+            yield CodeMark(regex, start, call.end(), weight, is_telling, f"{name}()", may_be_the_fault=True)
+        elif call and not before.rstrip(" ").endswith(_DECLARING):
             yield from self._of_invented_call(name, start, call.end())
-        elif name not in self.wording.declared and re.match(r"[\])]?=[^=>]|:", bare[end : end + 3]):
-            if is_distinct and (weight >= RELATED or "-" in name):
+        elif name not in self.wording.declared:
+            yield from self._of_key_or_value(name, start, end)
+
+    def _of_tag(self, name: str, start: int, end: int) -> Iterator[CodeMark]:
+        """A library's component, or an element that the rule is about."""
+        weight = self._weight_of(name)
+        if (name[0].isupper() and self._is_public(name)) or (name.islower() and weight == SUBJECT):
+            yield CodeMark(rf"<{name}\b", start, end, weight, weight >= RELATED or is_compound(name), f"<{name}>")
+
+    def _of_key_or_value(self, name: str, start: int, end: int) -> Iterator[CodeMark]:
+        """An attribute, an option, a type or a constant. Most are the example's own, so the rule must speak of it."""
+        weight = self._weight_of(name)
+        following = self.snippet.bare[end : end + 3]
+        is_distinct = is_compound(name) or "-" in name
+        if _AFTER_A_KEY.match(following):
+            if "-" in name or (is_distinct and weight >= RELATED):
                 yield CodeMark(rf"\b{name}\b", start, end, weight, True, name)
-            elif name in self.wording.quoted and len(name) > 3 and name not in self.snippet.builtins:
-                yield CodeMark(rf"\b{name}{literal(bare[end])}", start, end + 1, weight, False)
-        elif is_public and is_mentioned and (is_distinct or (name[0].isupper() and not bare.startswith(".", end))):
-            yield CodeMark(rf"\b{name}\b", start, end, weight, is_distinct, name)
+            elif name in self.wording.quoted and len(name) > _SHORT_NAME and name not in self.snippet.builtins:
+                yield CodeMark(rf"\b{name}{literal(following[0])}", start, end + 1, weight, False)
+        elif weight >= QUOTED and self._is_public(name):
+            is_a_type = name[0].isupper() and len(name) > _SHORT_NAME and not following.startswith(".")
+            if is_distinct or is_a_type:
+                yield CodeMark(rf"\b{name}\b", start, end, weight, is_distinct, name)
 
     def _of_invented_call(self, name: str, start: int, end: int) -> Iterator[CodeMark]:
         """Other code has other names, but may share a word with this one: its first, or one that the rule is about."""
@@ -136,25 +145,29 @@ class MarkFinder:
             weight = max(weight, min(self.wording.weight_of(owner[0]), RELATED))
             is_telling = weight >= RELATED or is_compound(name)
             shown = f"{whole}()" if call else whole
-            yield CodeMark(
-                rf"\b{literal(whole)}\b", start - len(owner[0]), end, weight, is_telling, shown, may_be_the_fault=True
-            )
-        elif name in self.wording.declared and not (call and weight >= QUOTED):
-            return
-        elif call:
+            start -= len(owner[0])
+            yield CodeMark(rf"\b{literal(whole)}\b", start, end, weight, is_telling, shown, may_be_the_fault=True)
+        elif call and (weight >= QUOTED or name not in self.wording.declared):
+            regex = rf"\.{self._widened(name)}\("
             is_telling = weight >= RELATED or is_compound(name)
-            yield CodeMark(
-                rf"\.{self._widened(name)}\(", start, end, weight, is_telling, f".{name}()", may_be_the_fault=True
-            )
-        elif (
-            weight >= QUOTED
-            or (len(name) > 4 and weight > UNMENTIONED)
-            or (len(name) > 5 and self.names.mentioned[name])
-        ):
+            yield CodeMark(regex, start, end, weight, is_telling, f".{name}()", may_be_the_fault=True)
+        elif name not in self.wording.declared and self._is_a_known_property(name):
             if is_compound(name):
                 yield CodeMark(rf"\.{name}\b", start, end, weight, True, f".{name}")
             else:  # it may well be a field of the example's own data
                 yield CodeMark(rf"\.{name}\b", start, end, UNMENTIONED, False)
+
+    def _is_a_known_property(self, name: str) -> bool:
+        weight = self.wording.weight_of(name)
+        is_spoken_of = weight > UNMENTIONED or self.names.mentioned[name] > 0
+        return weight >= QUOTED or (is_spoken_of and len(name) > _SHORT_NAME + 1)
+
+    def _weight_of(self, name: str) -> float:
+        weight = self.wording.weight_of(name)
+        return max(weight, IN_PROSE) if name in self.names.imported else weight
+
+    def _is_public(self, name: str) -> bool:
+        return self.names.is_public(name, self.snippet, self.wording)
 
     def _widened(self, name: str) -> str:
         """A name that no rule mentions stands for its relatives, as `toLocaleString` does for `toLocaleDateString`."""
@@ -163,7 +176,7 @@ class MarkFinder:
         return rf"{stem[0]}[A-Z]\w*" if stem else name
 
     def _is_a_module(self, name: str) -> bool:
-        is_known = name in self.snippet.builtins or name in self.names.imported
+        is_known = name in self.snippet.builtins or name in self.names.imported or name in self.names.packages
         is_mentioned = is_compound(name) and self.names.mentioned[name] > 0
         return (is_known or is_mentioned) and name not in (*self.wording.declared, "self", "this", "cls")
 
@@ -186,6 +199,5 @@ class MarkFinder:
             is_package = self._is_in_an_import(found.start())
             is_telling = is_quoted and (is_package or not text.isalpha())
             if is_telling or (is_an_argument and weight == SUBJECT):
-                yield CodeMark(
-                    f"""['"]{literal(text)}['"]""", *found.span(), weight, is_telling, text if is_telling else ""
-                )
+                regex = f"""['"]{literal(text)}['"]"""
+                yield CodeMark(regex, *found.span(), weight, is_telling, text if is_telling else "")

@@ -1,23 +1,16 @@
-"""The patterns that a rule's examples suggest, best first.
-
-A candidate is one mark, a mark with what follows it, or two marks near each other. It ranks higher the more the rule is
-about its marks, if it sets the Incorrect code apart from the Correct, and the fewer other rules have it.
-"""
+"""The patterns that one example suggests: a mark, a mark with what follows it, or two marks near each other."""
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rulefold.adoption.drafting.deriving.calls import MarkFinder
-from rulefold.adoption.drafting.deriving.mark import CodeMark, literal
-from rulefold.adoption.drafting.deriving.names import QUOTED, KnownNames, RuleWording, first_part, is_compound, parts_of
+from rulefold.adoption.drafting.deriving.mark import CodeMark
+from rulefold.adoption.drafting.deriving.names import KnownNames, RuleWording
 from rulefold.adoption.drafting.deriving.phrases import PhraseFinder
 from rulefold.adoption.drafting.deriving.snippets import Snippet
 from rulefold.adoption.drafting.languages import ExampleLanguage
-from rulefold.base.words import terms
-from rulefold.model.rule import Rule
 
 _GAP_CHARS = 160
 _NEAR_CHARS = 110  # less than the gap, since real code has longer names than an example
@@ -27,15 +20,7 @@ _MOST_PARTNERS = 6
 _PAIR = 0.65
 _INSIDE = 1.4
 _REPEATED = 1.2
-_ONLY_IN_INCORRECT = 1.3
-_NOT_IN_INCORRECT = 0.5
-_BORROWED = 0.4
-_LOWEST_SCORE = 0.18
 
-_COMMON_SHARE = 0.17
-_LARGEST_SHARE = 0.45
-"""Of a skill's other rules, this many may have a candidate in their examples too."""
-_QUOTED_NAME = re.compile(r"(?P<name>[.@<]?[A-Za-z_][\w.-]{3,40})(?:\(.*\)|>| />)?", re.ASCII)
 _WHAT_FOLLOWS = (
     (re.compile(r"(?<=\()[A-Za-z_][\w.]*\("), r"\s*[\w.]{1,40}\("),
     (re.compile(r" ?\(?\s*<[A-Za-z]"), r"[\s(]{1,20}<"),
@@ -63,97 +48,8 @@ class PatternCandidate:
     """Whether many of the skill's rules have it, so that code which has it would bring them all."""
 
 
-def candidates_by_rule(snippets: Mapping[Rule, Sequence[Snippet]]) -> dict[Rule, list[PatternCandidate]]:
-    """For all the rules of a skill. What the rules' keys hold has no say, so a second run finds the same."""
-    wordings = {rule: RuleWording.of(rule, of_rule) for rule, of_rule in snippets.items()}
-    names = KnownNames.of(snippets, wordings)
-    found = {
-        rule: [(snippet, _in_snippet(snippet, wordings[rule], names)) for snippet in of_rule]
-        for rule, of_rule in snippets.items()
-    }
-    rules_with = Counter(
-        regex for of_rule in found.values() for regex in {regex for _, some in of_rule for regex in some}
-    )
-
-    named = _by_subject(one for of_rule in found.values() for _, some in of_rule for one in some.values())
-
-    ranked = {}
-    for rule, of_rule in found.items():
-        scored = []
-        quoted = _only_quoted(wordings[rule], names, snippets[rule]) if of_rule else ()
-        own = {regex for _snippet, candidates in of_rule for regex in candidates}
-        borrowed = [one for one in _about_its_subject(wordings[rule], named) if one.regex not in own]
-        for candidate in (*_weighed(of_rule), *quoted, *borrowed):
-            others = max(rules_with[candidate.regex] - 1, 0)
-            score = candidate.score * _rarity(others, len(snippets))
-            if others <= max(_LARGEST_SHARE * len(snippets), 1) and score >= _LOWEST_SCORE:
-                scored.append(replace(candidate, score=score, is_common=others > max(_COMMON_SHARE * len(snippets), 2)))
-        ranked[rule] = sorted(scored, key=lambda candidate: (-candidate.score, len(candidate.regex), candidate.regex))
-    return ranked
-
-
-def _rarity(other_rules: int, all_rules: int) -> float:
-    """1 for a candidate that no other rule has, and less the more of them have it."""
-    return 1 - 0.7 * math.log(1 + other_rules) / math.log(max(all_rules, 10))
-
-
-def _weighed(found: Sequence[tuple[Snippet, Mapping[str, PatternCandidate]]]) -> Iterator[PatternCandidate]:
-    """Each candidate of one rule once, scored by the kinds of example that have it."""
-    incorrect = [candidates for snippet, candidates in found if snippet.verdict == "bad"]
-    correct = [candidates for snippet, candidates in found if snippet.verdict == "good"]
-    best: dict[str, PatternCandidate] = {}
-    for _snippet, candidates in found:
-        for regex, candidate in candidates.items():
-            if regex not in best or candidate.score > best[regex].score:
-                best[regex] = candidate
-
-    for regex, candidate in best.items():
-        times_incorrect = sum(regex in candidates for candidates in incorrect)
-        is_in_correct = any(regex in candidates for candidates in correct)
-        if candidate.needs_contrast and (is_in_correct or not times_incorrect):
-            continue
-        if times_incorrect:
-            factor = 0.7 + 0.3 * times_incorrect / len(incorrect)
-            factor *= 1 if is_in_correct else _ONLY_IN_INCORRECT
-        elif incorrect and not candidate.name:
-            continue
-        else:
-            factor = _NOT_IN_INCORRECT if incorrect else 1
-        yield replace(candidate, score=candidate.score * factor)
-
-
-def _by_subject(candidates: Iterable[PatternCandidate]) -> dict[str, dict[str, PatternCandidate]]:
-    """The calls and tags whose names say one thing, by that term: `sort` has `.sort()` and `.toSorted()`."""
-    by_term: dict[str, dict[str, PatternCandidate]] = defaultdict(dict)
-    for candidate in {one.regex: one for one in candidates if one.name and not one.needs_contrast}.values():
-        parts = terms(" ".join(parts_of(candidate.name)))
-        if len(parts) == 1 and candidate.name.endswith((")", ">")):
-            by_term[parts[0]][candidate.regex] = candidate
-    return by_term
-
-
-def _about_its_subject(
-    wording: RuleWording, by_term: Mapping[str, Mapping[str, PatternCandidate]]
-) -> Iterator[PatternCandidate]:
-    """What other rules' examples call by a word of this rule's subject."""
-    for term in sorted(wording.subject_terms):
-        for candidate in by_term.get(term, {}).values():
-            yield replace(candidate, score=_BORROWED, name="")
-
-
-def _only_quoted(wording: RuleWording, names: KnownNames, snippets: Sequence[Snippet]) -> Iterator[PatternCandidate]:
-    """The compound names that the prose has in backticks, and that no example has."""
-    for quotation in wording.quotations:
-        found = _QUOTED_NAME.fullmatch(quotation)
-        name = found["name"].lstrip(".@<").rstrip(".-") if found else ""
-        is_invented = first_part(name) in names.families - names.public_families
-        if is_compound(name) and not is_invented and not any(name in snippet.code for snippet in snippets):
-            regex = rf"\b{literal(name)}\b"
-            yield PatternCandidate(regex, (regex,), snippets[0].language, QUOTED * _NOT_IN_INCORRECT, name)
-
-
-def _in_snippet(snippet: Snippet, wording: RuleWording, names: KnownNames) -> dict[str, PatternCandidate]:
-    """By their expressions."""
+def candidates_in(snippet: Snippet, wording: RuleWording, names: KnownNames) -> dict[str, PatternCandidate]:
+    """By their expressions, each scored by how much the rule is about its marks."""
     finder = (
         PhraseFinder(snippet, wording) if snippet.language.is_made_of_words else MarkFinder(snippet, wording, names)
     )

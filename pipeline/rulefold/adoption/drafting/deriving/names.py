@@ -18,9 +18,11 @@ _DECLARED = re.compile(
     r"""(?x)
       \b(?:const|let|var|val|function|def|fn|func|fun|class|struct|interface|type|enum|trait|module)\ +(\w+)
     | \b(?:const|let|var)\ *[\[{]([^=\n]{1,200})[\]}]\ *=
-    | (?m:^)[\ \t]*(\w+)[ ]:?=[ ]
+    | \bfunc\ \((\w+)[^)\n]*\)\ (\w+)
+    | (?m:^)[\ \t]*(\w+(?:,\ \w+)?)[ ]:?=[ ]
     """
 )
+_PACKAGE = re.compile(r"(?<![\w.])([a-z]{2,})\.[A-Z][a-z]")
 _PARAMETERS = re.compile(r"\b(?:function|def|fn|func|fun)\b *\w*\(([^)]{1,300})\)")
 _DECLARED_IN_SQL = re.compile(
     r"""(?ix)
@@ -107,6 +109,8 @@ class KnownNames:
 
     imported: frozenset[str]
     """From packages, and not from the examples' own modules."""
+    packages: frozenset[str]
+    """Those that examples use without importing them, such as `fmt` in `fmt.Sprint`."""
     mentioned: Counter[str]
     """How many rules quote each name."""
     families: frozenset[str]
@@ -128,7 +132,9 @@ class KnownNames:
             mentioned.update(wording.quoted.union(filter(is_compound, rule.tags)) - wording.declared)
         families = {part for part, names in by_first_part.items() if part and len(names) >= _FEWEST_IN_A_FAMILY}
         public = {part for part in families if len(by_first_part[part] & imported) >= _FEWEST_IMPORTED_IN_A_FAMILY}
-        return cls(frozenset(imported), mentioned, frozenset(families), frozenset(public))
+        return cls(
+            frozenset(imported), _packages(snippets, wordings), mentioned, frozenset(families), frozenset(public)
+        )
 
     def is_public(self, name: str, snippet: Snippet, wording: RuleWording) -> bool:
         """Whether a name that stands by itself belongs to the language or to a library."""
@@ -152,6 +158,12 @@ def first_part(name: str) -> str:
     """The `set` of `setQuery`. It is empty for a name of any other form."""
     found = _FIRST_PART.match(name)
     return found[0] if found else ""
+
+
+def _packages(snippets: Mapping[Rule, Sequence[Snippet]], wordings: Mapping[Rule, RuleWording]) -> frozenset[str]:
+    """The names before a capitalised member that no rule's examples define."""
+    owners = {name for of_rule in snippets.values() for one in of_rule for name in _PACKAGE.findall(one.bare)}
+    return frozenset(owners.difference(*(wording.declared for wording in wordings.values())))
 
 
 def _declared_in(snippet: Snippet) -> list[str]:

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rulefold.adoption.drafting.commits import RecentChanges
-from rulefold.adoption.drafting.deriving.candidates import PatternCandidate, candidates_by_rule
+from rulefold.adoption.drafting.deriving.candidates import PatternCandidate
 from rulefold.adoption.drafting.deriving.conditions import conditions_for
 from rulefold.adoption.drafting.deriving.links import linked_rules
+from rulefold.adoption.drafting.deriving.ranking import candidates_by_rule
 from rulefold.adoption.drafting.deriving.snippets import Snippet, snippets_of_skill
 from rulefold.adoption.drafting.drafts import SkillDraft, as_written
 from rulefold.adoption.drafting.keys import APPLIES_WHEN, PATHS, REVIEW_WITH, OpenKeys

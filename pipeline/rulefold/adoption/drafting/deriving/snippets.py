@@ -9,6 +9,7 @@ from pygments.token import Comment, Keyword, Name, Operator, String  # type: ign
 from rulefold.adoption.drafting.languages import ExampleLanguage, language_named
 from rulefold.base.settings import Examples
 from rulefold.compiler.parse.example_code import example_code
+from rulefold.markdown.labels import vocabulary
 from rulefold.model.rule import Rule
 from rulefold.model.skill import Skill
 
@@ -16,7 +17,6 @@ _LONGEST_EXAMPLE = 6_000  # characters; what follows them is not read
 _MOST_EXAMPLES = 20
 _IN_A_STRING = "\0"
 _ALL_BUT_QUOTES = re.compile(r"""[^'"`\n]""")
-_MARKED_BAD = re.compile(r"(?i)^\W*(?:bad|wrong|incorrect|avoid|don't)\b|❌")
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,29 @@ def snippets_of_skill(skill: Skill, examples: Examples) -> dict[Rule, list[Snipp
         snippets[rule] = []
         for example in example_code(rule, examples)[:_MOST_EXAMPLES]:
             if language := language_named(example.language or usual):
-                snippets[rule].append(_snippet(example.code[:_LONGEST_EXAMPLE], example.verdict, language))
+                parts = _by_verdict(example.code[:_LONGEST_EXAMPLE], example.verdict, examples)
+                snippets[rule] += [_snippet(code, verdict, language) for code, verdict in parts]
     return snippets
+
+
+def _by_verdict(code: str, verdict: str, examples: Examples) -> list[tuple[str, str]]:
+    """A block without a label may hold both kinds of code, each below a comment such as `// bad`."""
+    if verdict:
+        return [(code, verdict)]
+    parts: list[tuple[str, str]] = []
+    start = 0
+    for comment in vocabulary(examples).verdict_in_code.finditer(code):
+        line_start = code.rfind("\n", 0, comment.end()) + 1
+        parts.append((code[start:line_start], verdict))
+        start, verdict = line_start, "bad" if comment.lastgroup else "good"
+    parts.append((code[start:], verdict))
+    return [part for part in parts if part[0].strip()]
 
 
 def _snippet(code: str, verdict: str, language: ExampleLanguage) -> Snippet:
     pieces, keywords, builtins = [], set(), set()
     for _offset, kind, text in language.lexer.get_tokens_unprocessed(f"{code}\n"):
         if kind in Comment and kind not in Comment.Preproc:
-            if not verdict and _MARKED_BAD.search(text):
-                verdict = "bad"
             text = re.sub(".", " ", text)
         elif kind in String and kind not in String.Affix and kind not in String.Symbol:
             text = _ALL_BUT_QUOTES.sub(_IN_A_STRING, text)
