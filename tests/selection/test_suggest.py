@@ -37,3 +37,11 @@ def test_the_glossary_helps_on_tasks_that_it_was_not_written_for():
         as_shipped = mean_recall(library, tasks, DEFAULT_LIMIT, with_files=False, with_skills=False)
         with without_glossary():
             assert mean_recall(library, tasks, DEFAULT_LIMIT, with_files=False, with_skills=False) < as_shipped
+
+
+def test_paths_beside_patterns_only_rule_files_out(project):
+    project.rule("web/timers", "Clear timers.", paths="*.ts", whenCode="setTimeout")
+    project.rule("web/lists", "Key lists.", paths="*.ts", whenCode="map")
+    assert "web/timers" not in project.run("suggest", "timers", "--file", "a.py").stdout
+    text = project.run("suggest", "timers", "--file", "a.ts").stdout
+    assert ("web/timers" in text, "web/lists" in text) == (True, False)

@@ -66,9 +66,11 @@ def _hits(entries: Sequence[Entry], scores: Mapping[RuleRef, float], files: Sequ
     """The rules that fit by themselves, each with its reason: first by their `paths`, then by their words."""
     by_paths, by_words = [], []
     for entry in sorted(entries, key=lambda entry: -scores[entry.ref]):
-        if files and entry.paths:  # its paths settle it, whatever its words
-            if any(matches(entry.paths, file) for file in files):
-                by_paths.append((entry.ref, "paths"))
+        paths_can_tell = bool(files and entry.paths)
+        if paths_can_tell and not any(matches(entry.paths, file) for file in files):
+            continue
+        if paths_can_tell and not entry.when_code:  # its paths settle it, whatever its words
+            by_paths.append((entry.ref, "paths"))
         elif scores[entry.ref] > 0:
             by_words.append((entry.ref, "words"))
     return by_paths + by_words

@@ -42,7 +42,7 @@ class RecentChanges:
     def read(cls, settings: Settings) -> "RecentChanges":
         """A project without git, or without commits, has none."""
         root = settings.in_root(".").resolve()
-        ignored = [pattern for glob in ignored_globs(settings) for pattern in compiled(glob)]
+        ignored = [pattern for glob in ignored_globs(settings, root) for pattern in compiled(glob)]
         try:
             listed = recent_commits(root, _COMMITS_LOOKED_AT, with_first=False)
         except (RulefoldError, FileNotFoundError):
