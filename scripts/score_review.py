@@ -11,13 +11,13 @@ import argparse
 import json
 from collections import Counter
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from msgspec.structs import replace
 
 from rulefold.base.code.passages import ChangedFile, as_added
 from rulefold.base.diagnostics import Report
-from rulefold.base.settings import load_settings
+from rulefold.base.settings import Settings, load_settings
 from rulefold.model.build import Build
 from rulefold.model.graph import RuleGraph
 from rulefold.project.builds import compile_project
@@ -33,42 +33,52 @@ def review_of(reviewer: Reviewer, change: dict[str, str]) -> Review:
     return reviewer.review(reviewer.read(ChangeRequest(diff=change["diff"].encode())))
 
 
-def score_scenarios(build: Build, skills: Path, reviews: list[tuple[dict, Review]], details: bool) -> None:
+def reviewed(build: Build, settings: Settings, file: Path) -> list[tuple[dict, Review]]:
+    """Each change of a file, with its review."""
+    reviewer = Reviewer.of(Library(build.catalog, build.files.get), settings)
+    changes = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
+    return [(change, review_of(reviewer, change)) for change in changes]
+
+
+def expected_and_found(build: Build, reviews: list[tuple[dict, Review]]) -> list[tuple[set[str], set[str]]]:
     report = Report()
-    scenarios = {one.id: one for one in parse_scenarios(scenario_files(build.skills, skills), build.catalog, report)}
+    scenarios = {one.id: one for one in parse_scenarios(scenario_files(build.skills, Path()), build.catalog, report)}
     report.raise_errors()
     on_completion = {entry.ref for entry in build.catalog if entry.required_on_completion}
-
     pairs = []
     for change, review in reviews:
-        expected = set(RuleGraph(build.catalog).select(scenarios[change["scenario"]].expected.rules).rules)
-        expected -= on_completion
-        found = {rule.ref: rule for rule in review.rules if rule.ref not in on_completion}
-        pairs.append((expected, set(found)))
-        if details:
-            print(f"{change['scenario']}: missed {sorted(expected - found.keys())}")
-            for ref in sorted(found.keys() - expected):
-                print(f"  not expected: {ref}: {found[ref].why}")
+        expected = RuleGraph(build.catalog).select(scenarios[change["scenario"]].expected.rules).rules
+        pairs.append((set(expected) - on_completion, {rule.ref for rule in review.rules} - on_completion))
+    return pairs
 
+
+def recall_and_precision(pairs: list[tuple[set[str], set[str]]]) -> tuple[float, float]:
+    """Over the rules of all changes together."""
     right = sum(len(expected & found) for expected, found in pairs)
-    recall = right / sum(len(expected) for expected, _ in pairs)
-    precision = right / max(sum(len(found) for _, found in pairs), 1)
-    print(f"{len(pairs)} changes. Over all their rules: recall {recall:.3f}, precision {precision:.3f}.")
-    mean_recall = mean(len(expected & found) / len(expected) for expected, found in pairs if expected)
-    mean_precision = mean([len(expected & found) / len(found) for expected, found in pairs if found] or [0])
-    print(f"Mean of the changes: recall {mean_recall:.3f}, precision {mean_precision:.3f}.")
+    return right / sum(len(expected) for expected, _ in pairs), right / max(sum(len(found) for _, found in pairs), 1)
 
 
-def score_breaches(reviews: list[tuple[dict, Review]], details: bool) -> None:
-    missed = [
+def missed_breaches(reviews: list[tuple[dict, Review]]) -> list[str]:
+    return [
         change["rule"]
         for change, review in reviews
         if change["rule"] not in {rule.ref.partition("/")[2] for rule in review.rules}
     ]
+
+
+def score_scenarios(build: Build, reviews: list[tuple[dict, Review]], details: bool) -> None:
+    pairs = expected_and_found(build, reviews)
+    recall, precision = recall_and_precision(pairs)
+    print(f"{len(pairs)} changes: recall {recall:.3f}, precision {precision:.3f}.")
+    if details:
+        for (change, _), (expected, found) in zip(reviews, pairs, strict=True):
+            print(f"{change['scenario']}: missed {sorted(expected - found)}; not expected {sorted(found - expected)}")
+
+
+def score_breaches(reviews: list[tuple[dict, Review]], details: bool) -> None:
+    missed = missed_breaches(reviews)
     triggered = median(len(review.rules) for _, review in reviews)
-    print(
-        f"Found {len(reviews) - len(missed)} of {len(reviews)} broken rules, among a median of {triggered} triggered."
-    )
+    print(f"Found {len(reviews) - len(missed)} of {len(reviews)} broken rules, among a median of {triggered}.")
     if details:
         print(f"Missed: {', '.join(missed)}")
 
@@ -94,14 +104,13 @@ def main() -> None:
 
     settings = replace(load_settings(), skills=str(arguments.skills))
     build = compile_project(settings)
-    reviewer = Reviewer.of(Library(build.catalog, build.files.get), settings)
     for file in arguments.changes:
-        changes = [json.loads(line) for line in file.read_bytes().splitlines() if line.strip()]
-        reviews = [(change, review_of(reviewer, change)) for change in changes]
+        reviews = reviewed(build, settings, file)
+        first_change, _ = reviews[0]
         print(f"{file.name}:")
-        if "scenario" in changes[0]:
-            score_scenarios(build, arguments.skills, reviews, arguments.details)
-        elif "rule" in changes[0]:
+        if "scenario" in first_change:
+            score_scenarios(build, reviews, arguments.details)
+        elif "rule" in first_change:
             score_breaches(reviews, arguments.details)
         else:
             score_commits(reviews, arguments.details)
