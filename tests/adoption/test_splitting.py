@@ -69,10 +69,11 @@ def test_a_generated_handbook_gives_back_its_rules_and_edges(project, name):
         project.run("split", skill / "HANDBOOK.md", "--to", f"skills/{skill.name}")
     project.run("build")
     built = REPOSITORY / "build" / name
-    assert (
-        json.loads(project.read(f"build/{name}/routing.json"))["rules"]
-        == json.loads((built / "routing.json").read_bytes())["rules"]
-    )
+    expected = json.loads((built / "routing.json").read_bytes())["rules"]
+    for rule in expected:  # a handbook holds no patterns, and `split` warns of that
+        rule.pop("whenCode", None)
+        rule.pop("violatedBy", None)
+    assert json.loads(project.read(f"build/{name}/routing.json"))["rules"] == expected
     assert project.tree(f"build/{name}/rules") == {file.name: file.read_bytes() for file in built.glob("rules/*")}
 
 

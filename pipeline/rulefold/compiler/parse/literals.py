@@ -7,22 +7,8 @@ safe, so whatever is not plainly a character is passed over.
 import re
 from collections.abc import Iterator
 
-_TOKEN = re.compile(
-    r"""
-      (?P<opening> \( (?: \? (?: <?[=!] | P<\w+> | [A-Za-z-]*: | > | (?P<unusual>) ) )? )
-    | (?P<closing> \) )
-    | (?P<alternative> \| )
-    | (?P<repeat> (?: [*+?] | \{ (?:[0-9,]*\})? ) [?+]? )
-    | (?P<other>
-          [.^$]
-        | \[ \^?+ \]?+ (?: \\. | [^\]\\] )*+ \]                     # a set of characters
-        | \\ (?: x.{2} | u.{4} | U.{8} | N\{[^}]*\} | [0-9]+ )      # a character by its code, or a group by its number
-        | \\ [A-Za-z]                                               # such as \b and \s
-      )
-    | \\? (?P<character> . )
-    """,
-    re.VERBOSE | re.DOTALL,
-)
+from rulefold.compiler.parse.regexes import REGEX_TOKEN
+
 # In a comment, and in a group with the verbose flag, brackets need not come in pairs.
 _MAY_HOLD_COMMENTS = re.compile(r"\(\?(?:#|[A-Za-z]*x)")
 _MOST_NEEDS = 3
@@ -38,7 +24,7 @@ def required_literal(pattern: re.Pattern[str]) -> str:
 
     runs = [""]
     depth = 0
-    for token in _TOKEN.finditer(pattern.pattern):
+    for token in REGEX_TOKEN.finditer(pattern.pattern):
         kind = token.lastgroup
         if kind == "opening":
             depth += 1
@@ -65,7 +51,7 @@ def needed_literals(pattern: str) -> list[Need]:
     """
     if _MAY_HOLD_COMMENTS.search(pattern):
         return []
-    return sorted(_needs_of_group(_TOKEN.finditer(pattern)), key=_rarity, reverse=True)[:_MOST_NEEDS]
+    return sorted(_needs_of_group(REGEX_TOKEN.finditer(pattern)), key=_rarity, reverse=True)[:_MOST_NEEDS]
 
 
 def _needs_of_group(tokens: Iterator[re.Match[str]]) -> list[Need]:
