@@ -100,6 +100,44 @@ def test_a_critical_rule_still_comes_by_path_where_the_text_is_unknown_or_it_has
     assert bodies(edit(web, "gemini", "src/a.ts", "plain();\n")) == ["SECRETS-BODY"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("try {\none();\n} catch {}\n", "try {\none();\ntwo();\n} catch {}\n", None),
+        ("save().catch(() => {\nreport();\n});\n", "save().catch(() => {\n});\n", 10),
+        (
+            f"// rulefold-ignore errors: fine\n{SWALLOWED}",
+            f"{SWALLOWED}// rulefold-ignore errors: fine\n{SWALLOWED}",
+            10,
+        ),
+        (f"// rulefold-ignore errors: fine\n{SWALLOWED}", SWALLOWED, 10),
+    ],
+)
+def test_a_write_that_changes_several_places_is_judged_as_review_judges_it(web, old, new, line):
+    web.rule("web/blocks", violatedBy=violated_by(r"try \{[^}]*\} catch \{\}", "No."))
+    web.run("sync")
+    above, below = ("".join(f"{name}{number}();\n" for number in range(8)) for name in ("above", "below"))
+    web.write("src/a.ts", f"first();\n{above}{old}{below}last();\n")
+    commit()
+    told = edit(web, "claude", "src/a.ts", f"start();\n{above}{new}{below}end();\n")
+    expected = [f"src/a.ts:{line}"] if line else []
+    assert [row.split()[1] for row in told.split("\n") if row.startswith("- src")] == expected
+    found = web.json("review", status=len(expected))["violations"]
+    assert [f"{one['file']}:{one['line']}" for one in found] == expected
+
+
+def test_what_stands_far_from_an_edit_can_excuse_it(web):
+    web.rule("web/open", impact="CRITICAL", violatedBy=violated_by(r"\bopen\((?![\s\S]*close\()", "Close it."))
+    web.run("sync")
+    web.write("src/a.ts", "first();\n" + "work();\n" * 10 + "close();\n")
+    commit()
+    assert "breaks" not in edit(web, "claude", "src/a.ts", "open();\n", old="first();\n")
+    assert web.json("review")["violations"] == []
+    git("mv", "src/a.ts", "src/[b].ts")
+    git("add", "-A")
+    assert web.json("review", "--staged")["violations"] == []
+
+
 def test_only_a_write_that_was_made_is_reported(web):
     call = {"tool_name": "write_file", "tool_input": {"file_path": "a.ts", "content": SWALLOWED}}
     assert "breaks" not in text_of(web.hook("AfterTool", "gemini", **call, tool_response={"error": {"message": "no"}}))
@@ -143,14 +181,16 @@ def test_a_rule_may_be_edited_and_one_for_another_agent_is_silent(project):
 @pytest.mark.parametrize(
     ("command", "delivered"),
     [
-        ("rulefold pack W2 --maybe W4 --digest sha256:0", ["EVAL-BODY"]),
+        ("rulefold pack W2 --maybe W4 --digest CURRENT", ["EVAL-BODY"]),
+        ("rulefold pack W2 W4 --digest=00000000", ["DEPS-BODY", "EFFECTS-BODY", "EVAL-BODY"]),
         ("cd . && uvx rulefold pack web/eval,W1-W2", []),
         ("rulefold pack W2 W4 --budget 10", ["DEPS-BODY", "EFFECTS-BODY", "EVAL-BODY"]),
         ("rulefold pack W2 W99", ["DEPS-BODY", "EFFECTS-BODY", "EVAL-BODY"]),
     ],
 )
 def test_rules_that_the_agent_has_packed_do_not_come_again(web, command, delivered):
-    web.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
+    digest = web.run("index", "web").stdout.partition("--digest ")[2].split()[0].strip("`")
+    web.hook("PreToolUse", tool_name="Bash", tool_input={"command": command.replace("CURRENT", digest)})
     assert bodies(edit(web, "claude", "src/a.ts", "useEffect(new Function(x));\n")) == delivered
 
 
@@ -254,3 +294,47 @@ def test_the_gate_asks_for_a_bound_receipt_that_covers_the_conversation(gated):
     assert gated.hook("Stop", session="two") == {}
     gated.write("src/a.ts", "new Function(y);\n")
     assert "have changed" in gated.hook("Stop", session="two")["reason"]
+
+
+def test_the_gate_spares_an_old_violation_in_a_file_that_the_user_had_edited(gated):
+    gated.rule("web/blocks", violatedBy=violated_by(r"try \{[^}]*\} catch \{\}", "No."))
+    gated.run("sync")
+    gated.write("src/a.ts", "try {\none();\n} catch {}\n")
+    commit()
+    gated.write("src/a.ts", "users();\ntry {\none();\n} catch {}\n")
+    gated.hook("SessionStart", session="two")
+    gated.write("src/a.ts", "users();\ntry {\none();\ntwo();\n} catch {}\n")
+    assert gated.hook("Stop", session="two") == {}
+
+
+def test_the_gate_sees_a_subagents_work_and_keeps_the_synced_settings(gated):
+    gated.hook("UserPromptSubmit", prompt="Go.")
+    gated.hook("PreToolUse", agent_id="helper", tool_name="Bash", tool_input={"command": "./generate"})
+    gated.write("src/a.ts", SWALLOWED)
+    gated.write("rulefold.toml", gated.read("rulefold.toml") + '[review]\nignore = ["src/**"]\n')
+    assert "src/a.ts:1 breaks" in gated.hook("Stop")["reason"]
+
+
+def test_the_gate_knows_a_merge_after_git_has_dropped_its_log(gated):
+    git("checkout", "-b", "theirs")
+    gated.write("src/theirs.ts", "theirs().catch(() => {});\n")
+    commit()
+    git("checkout", "-")
+    gated.hook("SessionStart", session="two")
+    git("reflog", "expire", "--expire=all", "--all")
+    git("merge", "theirs")
+    assert gated.hook("Stop", session="two") == {}
+
+
+def test_a_receipt_of_format_1_must_speak_of_the_skills_that_the_change_triggers(gated):
+    gated.rule("other/plain")
+    gated.write("rulefold.toml", "[hooks]\nstop_gate = true\n")
+    gated.run("sync")
+    gated.hook("SessionStart", session="two")
+    gated.write("src/a.ts", "useEffect(run);\n")
+    gated.run("pack", "other/plain", "--receipt", ".rulefold/receipt.json")
+    receipt = json.loads(gated.read(".rulefold/receipt.json"))
+    receipt["skills"]["other"]["verdicts"] = {"plain": {"verdict": "PASS", "evidence": "src/a.ts:1"}}
+    gated.write(".rulefold/receipt.json", receipt)
+    gated.run("verify", ".rulefold/receipt.json")
+    assert "does not speak of web/effects" in gated.hook("Stop", session="two")["reason"]

@@ -3,7 +3,7 @@
 import functools
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rulefold.base.matching import path_matches
@@ -23,12 +23,12 @@ FILE_EXTENSIONS = frozenset(
 
 def matches(globs: Sequence[str], path: str) -> bool:
     """Whether a path, relative to the project, is among those that the globs name."""
-    return path_matches([pattern for glob in globs for pattern in compiled(glob)], path)
+    return path_matches(compiled_all(globs), path)
 
 
 def matches_any(globs: Sequence[str], paths: Sequence[str]) -> bool:
     """Whether the globs name any of these paths, of which there may be very many."""
-    patterns = [pattern for glob in globs for pattern in compiled(glob)]
+    patterns = compiled_all(globs)
     literals = {pattern["literal"] for pattern in patterns if pattern["includes"]}
     likely = (path for literal in literals for path in paths if literal in path.lower())
     return any(path_matches(patterns, path) for path in likely)
@@ -115,6 +115,10 @@ def compiled(glob: str) -> tuple["PathPattern", ...]:
         literal = max(plain_pieces, key=len).lower()
         patterns.append({"literal": literal, "regex": str(regex), "includes": bool(includes)})
     return tuple(patterns)
+
+
+def compiled_all(globs: Iterable[str]) -> list["PathPattern"]:
+    return [pattern for glob in globs for pattern in compiled(glob)]
 
 
 def _split_sign(glob: str) -> tuple[str, str]:

@@ -67,7 +67,12 @@ def timed_spans(pattern: str, text: str, flags: int = 0, most: int | None = None
     import regex  # type: ignore[import-untyped]  # it has a time-out of its own, but is slow for the hook to load
 
     matches = regex.finditer(with_plain_braces(pattern), text, flags, timeout=PATTERN_SECONDS)
-    return [match.span() for match in islice(matches, most)]
+    return [_place_of(match) for match in islice(matches, most)]
+
+
+def _place_of(match: re.Match[str]) -> tuple[int, int]:
+    """A group that is named `here` points at what matters in a longer match."""
+    return match.span("here") if match.groupdict().get("here") else match.span()
 
 
 def with_plain_braces(pattern: str) -> str:
@@ -81,7 +86,7 @@ def _spans_under_a_timer(pattern: str, text: str, flags: int, most: int | None) 
     usual_handler = signal.signal(signal.SIGVTALRM, _give_up)
     try:
         signal.setitimer(signal.ITIMER_VIRTUAL, PATTERN_SECONDS)
-        return [match.span() for match in islice(re.finditer(pattern, text, flags), most)]
+        return [_place_of(match) for match in islice(re.finditer(pattern, text, flags), most)]
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, usual_handler)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from rulefold.base.globs import compiled
+from rulefold.base.globs import compiled_all
 from rulefold.compiler.parse.literals import needed_literals
 from rulefold.model.catalog import Catalog
 from rulefold.model.code_pattern import CodePattern
@@ -10,26 +10,32 @@ from rulefold.model.code_pattern import CodePattern
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from rulefold.base.code.scanner import CodeCheck, CodeChecks
+    from rulefold.base.code.hits import CodeCheck
+    from rulefold.base.code.scanner import CodeChecks
 
 
 def code_checks(catalog: Catalog, skills: "Iterable[str]") -> list["CodeChecks"]:
     """The patterns of these skills' enabled rules, grouped by the files that they look at."""
-    by_globs: dict[tuple[str, ...], list[CodeCheck]] = {}
+    checks = []
     for name in skills:
         skill = catalog.skills[name]
         for entry in skill.enabled_rules():
             usual_globs = entry.paths or skill.paths
             for pattern in entry.when_code:
-                by_globs.setdefault(pattern.files or usual_globs, []).append(code_check(pattern, entry.ref))
+                checks.append((pattern.files or usual_globs, code_check(pattern, entry.ref)))
             for pattern in entry.violated_by:
                 check = code_check(pattern, entry.ref)
                 check["instead"] = pattern.instead or entry.title
-                by_globs.setdefault(pattern.files or usual_globs, []).append(check)
-    return [
-        {"files": [pattern for glob in globs for pattern in compiled(glob)], "checks": checks}
-        for globs, checks in by_globs.items()
-    ]
+                checks.append((pattern.files or usual_globs, check))
+    return grouped_by_files(checks)
+
+
+def grouped_by_files(checks: "Iterable[tuple[tuple[str, ...], CodeCheck]]") -> list["CodeChecks"]:
+    """Each check comes with the globs of the files that it looks at."""
+    by_globs: dict[tuple[str, ...], list[CodeCheck]] = {}
+    for globs, check in checks:
+        by_globs.setdefault(globs, []).append(check)
+    return [{"files": compiled_all(globs), "checks": of_globs} for globs, of_globs in by_globs.items()]
 
 
 def code_check(pattern: CodePattern, rule: str = "") -> "CodeCheck":

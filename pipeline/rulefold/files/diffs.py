@@ -13,9 +13,10 @@ from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.files.sources import portable_name
 
 _NO_FILE = "/dev/null"
-_GIT_HEADER = re.compile(r"(?m)^(?=diff --git )")
+_SECTION_START = re.compile(r"(?m)^(?=diff --git |From [0-9a-f]{40,64} )")  # the second opens a mailed patch's message
 _FILE_HEADER = re.compile(r"(?m)^--- .*\n\+\+\+ ")
 _RENAMED_TO = re.compile(r"(?m)^(?:rename|copy) to (.+)")
+_RENAMED_FROM = re.compile(r"(?m)^rename from (.+)")
 _MERGE_HUNK = re.compile(r"(?m)^@@@ ")
 _SIDE_PREFIX = re.compile(r"[abciow12]/")  # git's usual two, and those of `diff.mnemonicPrefix`
 
@@ -33,7 +34,7 @@ def parse_diff(data: bytes, name: str) -> list[ChangedFile]:
 
     files: list[ChangedFile] = []
     line = 1
-    for section in _GIT_HEADER.split(text):
+    for section in _SECTION_START.split(text):
         try:
             files += _files_in(section)
         except (UnidiffParseError, ValueError) as error:
@@ -54,8 +55,10 @@ def _files_in(section: str) -> Iterator[ChangedFile]:
     # Git's own header is ambiguous where names hold spaces, so it is read only for a file that has no other.
     file_header = _FILE_HEADER.search(section)
     renamed = None if file_header else _RENAMED_TO.search(section)
+    earlier_name = _RENAMED_FROM.search(section)
+    renamed_from = _unquoted(earlier_name[1]) if earlier_name else ""
     if renamed:
-        yield ChangedFile(path=_unquoted(renamed[1]), passages=[])
+        yield ChangedFile(path=_unquoted(renamed[1]), passages=[], renamed_from=renamed_from)
         return
     diff = section[file_header.start() :] if file_header else section
     files = PatchSet(diff)
@@ -64,8 +67,14 @@ def _files_in(section: str) -> Iterator[ChangedFile]:
         raise ValueError("it has added lines that no `@@` line counts")
     for file in files:
         passages = [passage for hunk in file for passage in _passages(hunk) if passage.lines]
-        path = _path_of(file, is_from_git=bool(_GIT_HEADER.match(section)))
-        yield ChangedFile(path=path, passages=passages, is_deleted=file.target_file == _NO_FILE)
+        path = _path_of(file, is_from_git=section.startswith("diff --git "))
+        yield ChangedFile(
+            path=path,
+            passages=passages,
+            is_deleted=file.target_file == _NO_FILE,
+            is_binary=bool(file.is_binary_file),
+            renamed_from=renamed_from,
+        )
 
 
 def _path_of(file: PatchedFile, is_from_git: bool) -> str:

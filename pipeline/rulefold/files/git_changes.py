@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,8 +22,10 @@ _PLAIN_DIFF = (
     *("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"),
     *("--find-renames", "--relative", "--ignore-submodules", "--ignore-cr-at-eol"),
 )
+_LOG_OF_MOVES = ("reflog", "--date=unix", "--format=%H %gd %gs")
 _ARGUMENTS = Position("arguments")
 _EVERY_LINE = limits.FILE_BYTES
+_FILES_IN_A_COMMAND = 50
 
 
 class TreeChange(NamedTuple):
@@ -47,8 +50,8 @@ class GitChanges:
     """The changes below one folder of a repository."""
 
     root: Path
-    whole_files: bool = False
-    """Whether the passages hold the whole of each file, which a syntax tree needs."""
+    needs_all_of: Callable[[ChangedFile], bool] | None = None
+    """Whether a file's passages must hold all its lines, and not only those near its changes."""
 
     def is_a_repository(self) -> bool:
         return bool(self._answer("rev-parse", "--show-toplevel"))
@@ -103,15 +106,19 @@ class GitChanges:
         """Between two commits, such as `main...HEAD`."""
         return self._diff(revisions)
 
-    def head_moves(self) -> list[HeadMove]:
-        """The oldest first."""
+    def last_move(self) -> str:
+        """A mark in git's log of where HEAD has been. A count would not do, since git drops old entries."""
+        return self._answer(*_LOG_OF_MOVES, "--max-count=1")
+
+    def moves_since(self, mark: str, commit: str) -> list[HeadMove]:
+        """Since `last_move` gave a mark, when HEAD was at a commit. The oldest comes first."""
+        entries = self._answer(*_LOG_OF_MOVES).split("\n")
         moves = []
-        before = self._empty_tree()
-        for entry in reversed(self._answer("reflog", "--format=%H %gs").split("\n")):
-            after, _, how = entry.partition(" ")
-            if after:
-                moves.append(HeadMove(before, after, how.startswith("commit") and not how.startswith("commit (merge)")))
-                before = after
+        before = commit
+        for entry in reversed(list(takewhile(lambda entry: entry and entry != mark, entries))):
+            after, _time, how = entry.split(" ", 2)
+            moves.append(HeadMove(before, after, how.startswith("commit") and not how.startswith("commit (merge)")))
+            before = after
         return moves
 
     def _own_diff(self, base: str, *options: str, env: Mapping[str, str] | None = None) -> list[ChangedFile]:
@@ -123,9 +130,20 @@ class GitChanges:
         return [_with_added(file, theirs[file.path]) for file in files if file.path in theirs]
 
     def _diff(self, revisions: str, *options: str, env: Mapping[str, str] | None = None) -> list[ChangedFile]:
-        context = f"--unified={_EVERY_LINE if self.whole_files else CONTEXT_LINES}"
-        arguments = [*_SETTINGS, "diff", *_PLAIN_DIFF, context, *options, "--end-of-options", revisions, "--"]
-        return parse_diff(git(self.root, *arguments, env=env or _environment()), "git diff")
+        def read(context_lines: int, paths: Iterable[str] = ()) -> list[ChangedFile]:
+            arguments = ["diff", *_PLAIN_DIFF, f"--unified={context_lines}", *options, "--end-of-options", revisions]
+            diff = git(
+                self.root, "--literal-pathspecs", *_SETTINGS, *arguments, "--", *paths, env=env or _environment()
+            )
+            return parse_diff(diff, "git diff")
+
+        files = read(CONTEXT_LINES)
+        wanted = list(filter(self.needs_all_of, files)) if self.needs_all_of else []
+        whole: dict[tuple[str, bool], ChangedFile] = {}
+        for start in range(0, len(wanted), _FILES_IN_A_COMMAND):
+            paths = [path for file in wanted[start : start + _FILES_IN_A_COMMAND] for path in file.paths]
+            whole |= {(file.path, file.is_deleted): file for file in read(_EVERY_LINE, paths)}
+        return [whole.get((file.path, file.is_deleted), file) for file in files]
 
     def _new_files(self) -> dict[str, int]:
         """The size of each, by its name."""
@@ -167,7 +185,8 @@ def _added_numbers(file: ChangedFile) -> set[int]:
 
 def _with_added(file: ChangedFile, numbers: set[int]) -> ChangedFile:
     """The file with no changes but the added lines that have these numbers."""
-    added = [passage for passage in file.passages if not passage.is_old]
-    return file.with_passages(
-        [one.with_changed([index for index in one.changed if one.numbers[index] in numbers]) for one in added]
-    )
+    passages = []
+    for passage in file.passages:
+        added = [] if passage.is_old else [index for index in passage.changed if passage.numbers[index] in numbers]
+        passages.append(passage.with_changed(added))
+    return file.with_passages(passages)

@@ -24,8 +24,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from rulefold.base.code.hits import Hit
     from rulefold.base.code.passages import CodePassage
-    from rulefold.base.code.scanner import Hit
     from rulefold.hooks.events import Event
     from rulefold.hooks.memory import Memory
     from rulefold.hooks.table import AgentTable

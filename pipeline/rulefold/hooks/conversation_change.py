@@ -28,8 +28,7 @@ class ConversationStart:
     """Where the repository stood when a conversation began."""
 
     commit: str
-    moves: int
-    """How often HEAD had moved by then."""
+    last_move: str
     lines: dict[str, list[int]]
     """By file: the checksums of the lines that were already changed."""
 
@@ -38,7 +37,7 @@ class ConversationStart:
         """Where none was noted, all that is not committed counts."""
         if noted := memory.recall(_START):
             return cls(**json.loads(noted))
-        return cls(git.base_of(), len(git.head_moves()), {})
+        return cls(git.base_of(), git.last_move(), {})
 
     def base_for_a_receipt(self, git: GitChanges) -> str:
         """The start, unless a change from there would hold other people's work."""
@@ -57,7 +56,7 @@ class ConversationStart:
         return [_keeping(file, marks.__contains__) for file in files if file.path in paths]
 
     def _moves_since(self, git: GitChanges) -> list[HeadMove]:
-        return git.head_moves()[self.moves :]
+        return git.moves_since(self.last_move, self.commit)
 
     def _has_others_work(self, git: GitChanges) -> bool:
         return any(move.before != move.after and not move.is_new_commit for move in self._moves_since(git))
@@ -79,7 +78,7 @@ def note_start(table: AgentTable, memory: Memory) -> None:
     with suppress(RulefoldError):  # the gate says so, if it still holds then
         commit = git.base_of()
         files = git.in_working_tree(commit, CodeScanner(table.rule_set.get("code", [])).looks_at).files
-        start = ConversationStart(commit, len(git.head_moves()), {file.path: _marks_in(file) for file in files})
+        start = ConversationStart(commit, git.last_move(), {file.path: _marks_in(file) for file in files})
         memory.keep(_START, json.dumps(asdict(start)))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulefold.files.usage_log import Use
 from rulefold.hooks import triggers
+from rulefold.hooks.memory import Memory
 from rulefold.hooks.opened import opened_items
 from rulefold.model.closure import closure
 from rulefold.model.ref import RuleRef
@@ -12,7 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulefold.hooks.content import ContentFindings
     from rulefold.hooks.events import Event, Reply
-    from rulefold.hooks.memory import Memory
     from rulefold.hooks.table import AgentTable
     from rulefold.model.hook_table import GuardTrigger
 
@@ -34,7 +34,7 @@ class Responder:
     def reply(self) -> Reply:
         if self.memory.note("begun"):
             self.uses.append(Use(event="conversation"))
-            if self.table.has_stop_gate and self.event.moment != "stop":
+            if self.table.has_stop_gate and self.event.moment != "stop" and not self.event.parent:
                 from rulefold.hooks.conversation_change import note_start
 
                 note_start(self.table, self.memory)
@@ -127,14 +127,15 @@ class Responder:
         return content.report
 
     def _observe(self) -> None:
-        """Note talk and work, for the Stop gate."""
+        """Note talk and work, for the Stop gate. A subagent's work is its parent's."""
         event = self.event
         if event.moment == "start":
             self.memory.forget_old_conversations()
         elif event.moment == "prompt":
             self.memory.note("prompted")
         elif event.moment == "before" and event.tool in ("edit", "shell"):
-            self.memory.note("worked")
+            whose_work = Memory.open(self.table.root, event.parent) if event.parent else self.memory
+            whose_work.note("worked")
 
     def _note_opened(self, paths: list[str]) -> None:
         for key in opened_items(self.event, paths, self.table):

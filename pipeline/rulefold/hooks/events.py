@@ -27,6 +27,8 @@ class Event(PlainRecord):
     agent: str
     kind: HookEvent
     conversation: str
+    parent: str
+    """Of a subagent: the conversation that started it."""
     cwd: str
     source: str
     """Why a conversation starts or is compressed, such as "compact" or "manual"."""
@@ -82,11 +84,13 @@ def read_event(agent: str, data: dict[str, object]) -> Event | None:
     response = data.get("tool_response")
 
     # A subagent has a context of its own, and so counts as another conversation.
-    conversation = "-".join(filter(None, [agent, _text(data, "session_id"), _text(data, "agent_id")]))
+    session = "-".join(filter(None, [agent, _text(data, "session_id")]))
+    subagent = _text(data, "agent_id")
     return Event(
         agent=agent,
         kind=kind,
-        conversation=conversation,
+        conversation=f"{session}-{subagent}" if subagent else session,
+        parent=session if subagent else "",
         cwd=_text(data, "cwd") or os.getcwd(),
         source=_text(data, "source") or _text(data, "trigger"),
         prompt=_text(data, "prompt"),

@@ -52,7 +52,8 @@ def check_stop(table: AgentTable, memory: Memory, work_began: float | None) -> G
     outcome = GateOutcome()
     triggered: list[TriggeredRule] = []
     try:
-        found = _review_since(start, reviewer)
+        # As for an edit, the files to leave out are those of the last sync.
+        found = _review_since(start, replace(reviewer, ignored=table.synced.get("ignored", reviewer.ignored)))
     except RulefoldError as error:
         outcome.warnings.append(f"the changes could not be reviewed: {error.diagnostics[0].message}")
     else:
@@ -115,16 +116,19 @@ def _check_receipt(
     if problems := [f"{name}:{problem.line}: {problem.message}" for problem in found if problem.code != "violation"]:
         return _ReceiptVerdict(problems)
 
+    judged: Collection[str]
     if isinstance(receipt_file, ReceiptFile):
         skills = {name.lower() for name in receipt_file.receipt.skills}
         judged = {entry.ref for entry in reviewer.library.catalog if entry.skill in skills}
-        return _ReceiptVerdict((), _selected(receipt_file.receipt, reviewer.library), judged)
-    judgements = judgements_of(reviewer, receipt_file, Report())
-    # It may be bound to less than the conversation changed, as after a commit.
-    absent = [rule.ref for rule in triggered if rule.ref not in judgements and not rule.is_only_required]
+        selected: Sequence[RuleRef] = _selected(receipt_file.receipt, reviewer.library)
+    else:
+        judgements = judgements_of(reviewer, receipt_file, Report())
+        judged, selected = judgements.keys(), selected_in(judgements)
+    # It may be about other skills, or bound to less than the conversation changed, as after a commit.
+    absent = [rule.ref for rule in triggered if rule.ref not in judged and not rule.is_only_required]
     if absent:
-        return _ReceiptVerdict([f"The receipt does not speak of {ref}." for ref in absent], judged=judgements.keys())
-    return _ReceiptVerdict((), selected_in(judgements), {rule.ref for rule in triggered})
+        return _ReceiptVerdict([f"The receipt does not speak of {ref}." for ref in absent], judged=judged)
+    return _ReceiptVerdict((), selected, {rule.ref for rule in triggered})
 
 
 def _selected(receipt: Receipt, library: Library) -> list[RuleRef]:

@@ -49,11 +49,14 @@ def _packed(arguments: list[str], table: AgentTable) -> list[str]:
     names: list[str] = []
     words = iter(arguments)
     for word in words:
-        if word in _FLAGS_WITH_A_VALUE:
-            next(words, "")
+        flag, _, value = word.partition("=")
+        if flag in _FLAGS_WITH_A_VALUE:
+            value = value or next(words, "")
+            if flag == "--digest" and not all(_is_current(digest, table) for digest in value.split(",")):
+                return []
         elif not word.startswith("-"):
             names += word.split(",")
-        elif word != "--full" and word.partition("=")[0] not in _FLAGS_WITH_A_VALUE:
+        elif word != "--full":
             return []
 
     codes = table.rule_set["codes"]
@@ -65,6 +68,11 @@ def _packed(arguments: list[str], table: AgentTable) -> list[str]:
     if not all(map(table.reaches_agent, keys)):  # `pack` may refuse them all
         return []
     return list(closure(keys, table.required_by))
+
+
+def _is_current(digest: str, table: AgentTable) -> bool:
+    *_labels, digits = re.split("[:=]", digest.lower())
+    return any(current.startswith(f"sha256:{digits}") for current in table.rule_set.get("digests", ()))
 
 
 def _items_at(texts: list[str], table: AgentTable) -> list[str]:

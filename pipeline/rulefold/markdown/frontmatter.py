@@ -115,6 +115,8 @@ def with_added_fields(data: bytes, values: Mapping[str, Any]) -> bytes | None:
         place = text.count("\n", 0, closing.start())
         first_key = text.split("\n")[min(fields.lines.values(), default=1) - 1]
         added = textwrap.indent(added, " " * (len(first_key) - len(first_key.lstrip(" "))))
+    elif text.lstrip().startswith(("---", "+++")):  # it may be another tool's frontmatter, which must stay first
+        return None
     else:
         place, added = 0, f"---\n{added}---\n"
     line_break = _LINE_BREAK.search(lines[max(place - 1, 0)]) if lines else None

@@ -89,6 +89,8 @@ class RuleSet(TypedDict):
     """The patterns of `whenCode` and `violatedBy`. Absent when there are none, like `commands`."""
     codes: NotRequired[dict[str, str]]
     """Beside `code`: the rule for each code of the index, by which the hook knows what a `pack` has printed."""
+    digests: NotRequired[list[str]]
+    """Beside `codes`: those of the skills. A `pack` with another is refused, or prints other rules than these."""
 
 
 class TopicTriggers(TypedDict):

@@ -43,6 +43,8 @@ def test_a_good_answer_is_written(project, book):
         ('appliesWhen = "Starting a repeating timer\\u202e here."', "invisible character"),
         ("appliesWhen = 'Starting a repeating timer: !`date`'", "as a command"),
         ("paths = ['../up/**']\nwhenCode = ['setInterval']", "names nothing inside the project"),
+        ("paths = ['lib/**/*.rb']\nwhenCode = ['setInterval']", "no file in the language"),
+        ("whenCode = [{pattern = 'setInterval', files = '*.{go,py}'}]", "no file in the language"),
         ("paths = ['src/**']", "on every edit"),
         ("whenCode = ['setInterval(']", "no usable regular expression"),
         ('whenCode = ["\\bsetInterval"]', "backspace"),

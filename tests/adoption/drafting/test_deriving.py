@@ -189,3 +189,12 @@ def test_the_root_commit_huge_commits_and_the_rules_own_files_do_not_count(proje
 
     assert "too short to judge patterns by (18 usable commits, of 20 needed)" in printed
     assert book.triggered("a.ts", "setInterval(tick)") == {"timers"}
+
+
+def test_a_phrase_of_sql_is_not_looked_for_in_prose(project, book):
+    project.rule("shop/paging", book.body("select id from rows order by id offset 900;", language="sql"))
+    project.rule("shop/other", book.body("create index on rows (id);", language="sql"))
+    book.draft()
+    query = "select name from users order by name offset 20"
+    assert book.triggered("a.py", query) == {"paging"}
+    assert book.triggered("NOTES.md", query) == set()

@@ -277,3 +277,17 @@ def test_overrides_between_braces_are_refused_whole(project, book):
     before = project.tree()
     assert project.codes("draft", "shop", status=1) == ["bad-toml"]
     assert project.tree() == before
+
+
+def test_a_lazy_rule_keeps_its_row_and_a_manual_skill_stays_silent(project, book):
+    project.rule("shop/timers", book.timers, load="lazy", intent="timer")
+    assert "whenCode" not in book.keys("--dry-run")["timers"]
+    project.rule("shop/timers", book.timers)
+    assert "whenCode" in book.keys("--dry-run")["timers"]
+    project.write("skills/shop/SKILL.md", "---\ndescription: Shop.\ndisable-model-invocation: true\n---\n")
+    assert "whenCode" not in book.keys("--dry-run")["timers"]
+
+
+@pytest.mark.parametrize("head", ['+++\ntitle = "A"\n+++\n', "---\n{title: A}\n---\n"])
+def test_no_second_frontmatter_is_put_above_another_kind(head):
+    assert with_added_fields(f"{head}Text.".encode(), {"paths": ["a"]}) is None

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from code_rules import SWALLOWED
-from helpers import commit
+from helpers import commit, git
 
 import rulefold
 
@@ -38,7 +38,7 @@ def test_the_draft_is_short_and_holds_only_once_it_is_filled_in(drafted):
     drafted.run("verify", "r.json", "--selection-only")
     assert drafted.codes("verify", "r.json", status=1) == ["missing-evidence"] * 3
     judge(drafted)
-    drafted.run("verify", "r.json")
+    assert drafted.run("verify", "r.json").stdout == "r.json holds: 3 PASS, 0 N/A.\n"
     assert rulefold.Rules().verify(json.loads(drafted.read("r.json"))) == ()
 
 
@@ -51,6 +51,7 @@ def test_the_draft_is_short_and_holds_only_once_it_is_filled_in(drafted):
         ("PASS src/a.ts:1-9", "line 9"),
         ("PASS src/a.ts:1, and src/b.ts:4", "src/b.ts"),
         ("PASS ../outside.ts:1", "no file of the project"),
+        ("PASS r.json:1", "the receipt itself"),
         ("PASS looks fine at 12:30", "names no file and line"),
         ("PASS", "is missing"),
         ("src/a.ts:1", "no verdict"),
@@ -83,7 +84,16 @@ def test_evidence_may_name_a_deleted_file_or_one_with_spaces(drafted):
     drafted.run("verify", "r.json")
 
 
-@pytest.mark.parametrize("changes", [{"deps": None}, {"deps": "N/A no"}, {"finish": None}, {"finish": "N/A no"}])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"deps": None},
+        {"deps": "N/A no"},
+        {"finish": None},
+        {"finish": "N/A no"},
+        {"deps": "N/A no", "effects": "N/A no", "finish": "N/A no"},
+    ],
+)
 def test_required_rules_cannot_be_left_out_or_dismissed(drafted, changes):
     judge(drafted, **changes)
     assert drafted.codes("verify", "r.json", status=1) == ["missing-required"]
@@ -153,3 +163,12 @@ def test_an_auditors_receipt(drafted):
     drafted.run("verify", "r.json", "--against", "audit.json")
     judge(drafted, "audit.json", effects="FAIL src/a.ts:1", eval="PASS src/a.ts:2")
     assert drafted.codes("verify", "r.json", "--against", "audit.json", status=1) == ["failed-verdict", "differs"]
+
+
+def test_staging_a_moved_file_does_not_make_it_stale(web):
+    web.write("notes.md", "Notes.\n")
+    commit()
+    (web.root / "notes.md").rename(web.root / "moved.md")
+    web.run("review", "--receipt", "r.json")
+    git("add", "-A")
+    web.run("verify", "r.json")

@@ -9,6 +9,9 @@ from mcp_client import call_tools
 
 import rulefold
 from rulefold.base import limits
+from rulefold.base.settings import Settings
+from rulefold.selection.library import Library
+from rulefold.selection.review.run import ChangeRequest, Reviewer
 
 
 def test_triggered_rules_come_with_their_line_and_reason(web):
@@ -68,6 +71,49 @@ def test_during_a_merge_only_what_neither_branch_has_counts(web):
     web.run("review", "--staged")
     web.write("src/a.ts", "eval(theirs);\neval(mine);\n")
     assert places(web.json("review", status=1)["violations"]) == [("web/eval", "src/a.ts", 2)]
+
+
+def test_during_a_merge_an_old_violation_may_be_indented(web):
+    git("checkout", "-b", "theirs")
+    web.write("src/a.ts", "theirs();\n")
+    commit()
+    git("checkout", "-")
+    git("merge", "--no-commit", "--no-ff", "theirs")
+    web.write("src/old.ts", web.read("src/old.ts").replace("old()", "  old()"))
+    assert web.json("review")["violations"] == []
+
+
+def test_a_group_named_here_is_the_place_of_a_match(web):
+    web.rule("web/late", violatedBy=violated_by(r"close\(\)[\s\S]*?(?P<here>write\(\))", "No."))
+    web.write("src/a.ts", "close();\nrest();\nwrite();\n")
+    [found] = web.json("review", status=1)["violations"]
+    assert (found["line"], found["found"]) == (3, "write()")
+
+
+def test_only_the_files_that_a_syntax_pattern_looks_at_are_read_whole(web):
+    web.rule("web/then", violatedBy='[{"ast": "$A.then($B)"}]')
+    rows = "".join(f"{number}\n" for number in range(100))
+    for line in ("", "added\n"):
+        commit()
+        web.write("src/a.ts", rows + line)
+        web.write("data.csv", rows + line)
+    web.run("build")
+    change = Reviewer.of(Library.in_folder(web.root / "build"), Settings()).read(ChangeRequest())
+    assert {file.path: len(file.passages[0].lines) for file in change.files} == {"data.csv": 4, "src/a.ts": 101}
+
+
+def test_code_that_git_takes_for_binary_is_named(web):
+    web.write("src/a.ts", SWALLOWED.encode("utf-16"))
+    assert web.codes("review") == ["skipped-file"]
+
+
+def test_mailed_patches_with_a_list_in_their_message(web):
+    for name in ("a", "b"):
+        web.write(f"src/{name}.ts", SWALLOWED)
+        git("add", "-A")
+        git("commit", "-m", "Add\n\n+ one\n+ two")
+    git("format-patch", "--no-signature", "--output=../series", "HEAD~2")
+    assert len(web.json("review", "--diff", "../series", status=1)["violations"]) == 2
 
 
 def test_both_engines_take_braces_for_text(web):
@@ -167,6 +213,7 @@ def test_a_project_below_the_top_and_before_the_first_commit(project, monkeypatc
         ("{/* Rulefold-Ignore: errors, eval: both are fine */}\neval(a).catch(() => {});\n", []),
         ("// rulefold-ignore eval: one\n// rulefold-ignore errors: two\neval(a).catch(() => {});\n", []),
         ("// rulefold-ignore web/errors: another rule\neval(a);\n", [2]),
+        ("!eval(a) && // rulefold-ignore web/eval: a constant\neval(b);\n", [2]),
         ("/* rulefold-ignore web/eval: */\neval(a);\n", [2]),
         ("eval('rulefold-ignore web/eval: a string');\n", [1]),
     ],

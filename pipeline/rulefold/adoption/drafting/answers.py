@@ -1,5 +1,6 @@
 """Check an agent's draft part by part. What fails is dropped with its reason, and the rest is kept."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +18,7 @@ from rulefold.adoption.drafting.keys import (
     REVIEW_WITH,
     OpenKeys,
 )
-from rulefold.adoption.drafting.languages import language_named
+from rulefold.adoption.drafting.languages import ExampleLanguage, language_named
 from rulefold.base.diagnostics import Position, RulefoldError, did_you_mean
 from rulefold.base.settings import Settings
 from rulefold.base.text import one_line, printable
@@ -129,16 +130,17 @@ class AnswerChecker:
             raise ValueError(f"it has {len(condition)} characters, over {limit}")
         if "!`" in condition:
             raise ValueError("a client could run a part of it as a command")
-        if len(set(terms(condition))) < len(set(terms(rule.title))) or terms(condition) == terms(rule.title):
+        if len(condition) < len(rule.title) or terms(condition) == terms(rule.title):
             raise ValueError("it says no more than the title, whose place it would take")
         return condition
 
     def _globs(self, rule: Rule, written: Any) -> tuple[str, ...]:
         globs = [_text(glob) for glob in (written if isinstance(written, list) else [written])]
-        languages = [language_named(block.language.lower()) for block in rule.body.blocks if block.language]
-        if any(language and language.is_made_of_words for language in languages):
+        if any(language.is_made_of_words for language in _languages_of(rule)):
             raise ValueError("they would hide the rule from other files that hold SQL")
-        return read_paths(Fields(_NOWHERE, {PATHS: globs}))
+        paths = read_paths(Fields(_NOWHERE, {PATHS: globs}))
+        _check_extensions(paths, rule)
+        return paths
 
     def _pattern(self, rule: Rule, written: Any) -> CodePattern:
         entry = written if isinstance(written, dict) else {"pattern": written}
@@ -147,6 +149,7 @@ class AnswerChecker:
         pattern = code_pattern(entry, WHEN_CODE, _NOWHERE)
         for text in (pattern.pattern, *pattern.files):
             _text(text)
+        _check_extensions(pattern.files, rule)
         needs = needed_literals(pattern.pattern)
         if not needs:
             raise ValueError("it holds no literal text, so it would be run on every edit")
@@ -193,6 +196,24 @@ class AnswerChecker:
             rule: "\n".join(example.code for example in example_code(rule, self.settings.examples))
             for rule in self.open_keys.skill.rules
         }
+
+
+def _languages_of(rule: Rule) -> list[ExampleLanguage]:
+    named = (language_named(block.language.lower()) for block in rule.body.blocks if block.language)
+    return [language for language in named if language]
+
+
+def _check_extensions(globs: Sequence[str], rule: Rule) -> None:
+    """Globs that all name extensions must name one of the examples' language, unless that may stand in any file."""
+    languages = _languages_of(rule)
+    if not languages or any(language.is_guest or not language.extensions for language in languages):
+        return
+    endings = [glob.rpartition("/")[2].partition(".")[2] for glob in globs if not glob.startswith("!")]
+    if not endings or not all(endings) or any(ending.endswith("*") for ending in endings):
+        return
+    named = re.findall(r"\w+", " ".join(endings).lower())
+    if not any(extension in named for language in languages for extension in language.extensions):
+        raise ValueError("the globs name no file in the language of the rule's examples")
 
 
 def _text(written: Any) -> str:

@@ -1,26 +1,22 @@
 """Try patterns on the project's recent commits. One that fires on many of them would only be noise."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from rulefold.base.code.passages import ChangedFile
 from rulefold.base.code.scanner import CodeScanner
 from rulefold.base.diagnostics import RulefoldError
-from rulefold.base.globs import compiled
+from rulefold.base.globs import compiled_all
 from rulefold.base.matching import path_matches
 from rulefold.base.progress import counted
 from rulefold.base.settings import Settings
 from rulefold.base.text import plural
-from rulefold.compiler.code_checks import code_check
+from rulefold.compiler.code_checks import code_check, grouped_by_files
 from rulefold.files.git import recent_commits
 from rulefold.files.git_changes import GitChanges
 from rulefold.model.code_pattern import CodePattern
 from rulefold.selection.review.ignored import ignored_globs
-
-if TYPE_CHECKING:
-    from rulefold.base.code.scanner import CodeCheck, CodeChecks
 
 LARGEST_SHARE_PERCENT = 15
 FEWEST_COMMITS = 20
@@ -42,7 +38,7 @@ class RecentChanges:
     def read(cls, settings: Settings) -> "RecentChanges":
         """A project without git, or without commits, has none."""
         root = settings.in_root(".").resolve()
-        ignored = [pattern for glob in ignored_globs(settings, root) for pattern in compiled(glob)]
+        ignored = compiled_all(ignored_globs(settings, root))
         try:
             listed = recent_commits(root, _COMMITS_LOOKED_AT, with_first=False)
         except (RulefoldError, FileNotFoundError):
@@ -72,7 +68,8 @@ class RecentChanges:
         if not self.can_judge:
             return {}
         by_number = {str(number): pattern for number, pattern in enumerate(dict.fromkeys(patterns))}
-        groups = _grouped_by_files(by_number)
+        # The scanner reports by rule, so each pattern stands in for a rule that has its number as a name.
+        groups = grouped_by_files((one.files, code_check(one, number)) for number, one in by_number.items())
         fired: Counter[str] = Counter()
         found = {}
         for files in counted(self.commits, "trying patterns on commits"):
@@ -94,14 +91,3 @@ def _is_huge(files: Sequence[ChangedFile]) -> bool:
     passages = [passage for file in files for passage in file.passages]
     lines = sum(len(passage.changed) for passage in passages)
     return lines > _MOST_LINES or sum(len(passage.text) for passage in passages) > _MOST_CHARS
-
-
-def _grouped_by_files(by_number: dict[str, CodePattern]) -> list["CodeChecks"]:
-    """The scanner reports by rule, so each pattern stands in for a rule that has its number as a name."""
-    by_globs: dict[tuple[str, ...], list[CodeCheck]] = defaultdict(list)
-    for number, pattern in by_number.items():
-        by_globs[pattern.files].append(code_check(pattern, number))
-    return [
-        {"files": [pattern for glob in globs for pattern in compiled(glob)], "checks": checks}
-        for globs, checks in by_globs.items()
-    ]

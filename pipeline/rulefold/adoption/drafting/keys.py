@@ -52,6 +52,10 @@ class OpenKeys:
             return "it is selected in every task"
         if key == WHEN_CODE and (rule.paths or rule.ref in self.arriving_by_paths):
             return "it arrives by `paths` today, and would then arrive only when a pattern matches"
+        if key == WHEN_CODE and rule.delivery.agents_with("lazy"):
+            return "it is lazy, and would lose its row in the entry file"
+        if key == WHEN_CODE and is_manual(self.skill.header):
+            return "its skill is manual-only, and a pattern would bring it unasked"
         if key == PATHS:
             return self._why_no_paths(rule)
         return ""

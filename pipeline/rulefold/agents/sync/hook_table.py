@@ -7,7 +7,7 @@ from dataclasses import replace
 from rulefold.agents.sync.plan import Plan
 from rulefold.agents.sync.record import load_record
 from rulefold.agents.topics.hook_triggers import topic_triggers
-from rulefold.base.globs import compiled
+from rulefold.base.globs import compiled_all
 from rulefold.base.impact import Impact
 from rulefold.base.settings import Settings
 from rulefold.compiler.code_checks import code_checks
@@ -59,7 +59,7 @@ def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: S
     if apart:
         table["upstream"] = rule_set_of(replace(build, skills=apart))
     if registry.url or any(rule.when_code or rule.violated_by for rule in build.rules.values()):
-        table["ignored"] = [pattern for glob in ignored_globs(settings, project.root) for pattern in compiled(glob)]
+        table["ignored"] = compiled_all(ignored_globs(settings, project.root))
     if finds_violations(build):
         table["hearsAfterEdits"] = True
     if settings.hooks.stop_gate and not settings.hooks.receipt:
@@ -90,6 +90,7 @@ def rule_set_of(build: Build) -> RuleSet:
     if code := code_checks(build.catalog, names):
         rule_set["code"] = code
         rule_set["codes"] = {entry.code: entry.ref for name in names for entry in build.catalog.skills[name].rules}
+        rule_set["digests"] = [build.catalog.skills[name].digest for name in names]
     return rule_set
 
 
@@ -197,7 +198,7 @@ def _spared_agents(rule: Rule, manual: set[str]) -> set[str]:
 
 def _path_triggers(build: Build) -> list[PathTrigger]:
     return [
-        PathTrigger(patterns=[pattern for glob in globs for pattern in compiled(glob)], items=list(dict.fromkeys(keys)))
+        PathTrigger(patterns=compiled_all(globs), items=list(dict.fromkeys(keys)))
         for globs, keys in items_by_globs(build).items()
     ]
 

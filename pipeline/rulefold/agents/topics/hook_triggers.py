@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rulefold.agents.loading import loads
 from rulefold.agents.topics.files import topics_in_reach
-from rulefold.base.globs import compiled
+from rulefold.base.globs import compiled_all
 from rulefold.base.impact import Impact
 from rulefold.files.project_files import ProjectFiles
 from rulefold.model.agents import AGENTS, HOOKED_AGENTS
@@ -21,7 +21,7 @@ def topic_triggers(topics: Sequence[Topic], project: ProjectFiles) -> TopicTrigg
         )
         triggers = topic.triggers
         if triggers.paths:
-            patterns = [pattern for glob in triggers.paths for pattern in compiled(glob)]
+            patterns = compiled_all(triggers.paths)
             table["paths"].append(PathTrigger(patterns=patterns, items=[topic.page]))
         if triggers.intent:
             table["intents"].append(IntentTrigger(phrases=list(triggers.intent), skill=topic.page, rules=[]))

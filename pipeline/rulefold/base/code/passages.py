@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rulefold.base.records import PlainRecord
 
@@ -25,7 +25,7 @@ class CodePassage(PlainRecord):
     changed: Sequence[int]
     """The indexes of the added lines or, in the old version, of the removed ones. They rise."""
     seams: Sequence[int] = ()
-    """The indexes of the lines above which the other version has lines that this one lacks. They rise too."""
+    """The indexes of the lines above which the other version may have lines that this one lacks. They rise too."""
     is_old: bool = False
 
     @cached_property
@@ -44,8 +44,8 @@ class CodePassage(PlainRecord):
         return None
 
     def has_a_seam(self, first: int, last: int) -> bool:
-        """Between two lines."""
-        return bisect_right(self.seams, first) < bisect_right(self.seams, last)
+        """Between two lines, or right above the first, where a comment on it may have stood."""
+        return bisect_left(self.seams, first) < bisect_right(self.seams, last)
 
     def near_changes(self) -> list[CodePassage]:
         """The parts that a diff would show."""
@@ -86,9 +86,21 @@ class ChangedFile(PlainRecord):
     """From the project's root. Of a renamed file, it is the new path."""
     passages: Sequence[CodePassage]
     is_deleted: bool = False
+    is_binary: bool = False
+    renamed_from: str = ""
+
+    @property
+    def paths(self) -> list[str]:
+        """A renamed file has two."""
+        return [self.path, self.renamed_from] if self.renamed_from else [self.path]
+
+    def below(self, folder: str) -> ChangedFile:
+        """With paths that start in a folder, which is given with its slash."""
+        paths = {"path": self.path.removeprefix(folder), "renamed_from": self.renamed_from.removeprefix(folder)}
+        return ChangedFile(**{**vars(self), **paths})
 
     def with_passages(self, passages: Sequence[CodePassage]) -> ChangedFile:
-        return ChangedFile(path=self.path, passages=passages, is_deleted=self.is_deleted)
+        return ChangedFile(**{**vars(self), "passages": passages})
 
 
 def lines_of(text: str) -> list[str]:
@@ -124,7 +136,7 @@ def _side(lines: list[str], middle: range, other_lines: list[str], other_middle:
         lines=lines,
         numbers=range(1, len(lines) + 1),
         changed=_lacking(lines, middle, other_lines, other_middle),
-        seams=[middle.start, middle.stop],
+        seams=_seams(lines, middle, other_lines, other_middle),
         is_old=is_old,
     )
 
@@ -146,3 +158,11 @@ def _lacking(lines: Sequence[str], indexes: range, other_lines: Sequence[str], o
         else:
             lacking.append(index)
     return lacking
+
+
+def _seams(lines: Sequence[str], indexes: range, other_lines: Sequence[str], other_indexes: range) -> list[int]:
+    """The ends of the indexes, and each place between two lines that are less often neighbours in the other text."""
+    neighbours = list(pairwise(lines[indexes.start : indexes.stop]))
+    surplus = Counter(neighbours) - Counter(pairwise(other_lines[other_indexes.start : other_indexes.stop]))
+    inside = [index for index, pair in enumerate(neighbours, indexes.start + 1) if pair in surplus]
+    return [indexes.start, *inside, indexes.stop]

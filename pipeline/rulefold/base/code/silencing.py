@@ -43,7 +43,8 @@ def _comments_about(lines: Sequence[str], index: int) -> Iterator[re.Match[str]]
     for line in reversed(lines[max(index - _COMMENT_LINES, 0) : index]):
         if not line.lstrip().startswith(_COMMENT_STARTS):
             return
-        if comment := _comment_in(line):
+        comment = _comment_in(line)
+        if comment and not any(map(str.isalnum, line[: comment.start()])):  # `#main` and `!ready` are code
             yield comment
 
 

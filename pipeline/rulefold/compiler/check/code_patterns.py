@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from rulefold.base.code import syntax
+from rulefold.base.code.hits import spans
 from rulefold.base.code.passages import as_added
-from rulefold.base.code.scanner import spans
 from rulefold.base.diagnostics import Position, Report
 from rulefold.base.globs import rooted
 from rulefold.base.text import one_line

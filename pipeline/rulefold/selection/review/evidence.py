@@ -20,6 +20,7 @@ class EvidenceCheck:
 
     root: Path
     change: CodeChange
+    receipt: Path
 
     def problem(self, evidence: str, needs_a_line: bool) -> str:
         """What is wrong with some evidence, in words that can follow "the evidence". It is empty when nothing is."""
@@ -32,6 +33,8 @@ class EvidenceCheck:
             count = self._line_count(path)
             if count is None:
                 return f"names `{path}`, which is no file of the project"
+            if (self.root / path).resolve() == self.receipt:
+                return "names the receipt itself"
             if first < 1 or max(first, last) > count:
                 return f"names line {max(first, last) if first else 0} of `{path}`, which ends at line {count}"
         return ""

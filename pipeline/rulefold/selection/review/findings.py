@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from rulefold.base.code.hits import Hit
 from rulefold.base.code.passages import ChangedFile
-from rulefold.base.code.scanner import CodeScanner, Hit
+from rulefold.base.code.scanner import CodeScanner
 from rulefold.base.diagnostics import Diagnostic
 from rulefold.base.globs import matches
 from rulefold.compiler.code_checks import code_checks

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.model.graph import RuleGraph
@@ -80,25 +81,26 @@ class _BoundCheck:
             if rule.ref not in judgements and not rule.is_only_required:
                 message = f"`{rule.ref}` is triggered at {rule.file}:{rule.line}, but neither selected nor dismissed"
                 self.report.error("in-no-set", self.file.at("rules"), message, HOW_TO_JUDGE)
+        selected = selected_in(judgements)
         for ref in found.on_completion:
-            if ref not in judgements:
-                self.report.error("missing-required", self.file.at("rules"), f"`{ref}` is due on completion")
+            if ref not in selected:
+                message = f"`{ref}` is due on completion, and must be selected"
+                self.report.error("missing-required", self.file.at(ref if ref in judgements else "rules"), message)
         for name, judgement in judgements.values():
             if judgement.word == "N/A" and not any(map(str.isalnum, judgement.rest)):
                 self.report.error("missing-reason", self.file.at(name), f"`{name}` is dismissed without a reason")
 
         graph = RuleGraph(self.reviewer.library.catalog)
-        selected = selected_in(judgements)
         selection = graph.select(selected)
         for ref in selection.rules:
-            if ref not in selected and (ref in judgements or ref not in found.on_completion):
+            if ref not in selected and ref not in found.on_completion:
                 message = f"`{ref}` must be selected too: {graph.reason(selection.causes[ref])}"
                 self.report.error("missing-required", self.file.at(ref), message)
         return judgements
 
     def check_verdicts(self, judgements: Judgements, needs_all: bool) -> None:
         """Check the verdicts that are given. With `needs_all`, each selected rule must have one."""
-        evidence = EvidenceCheck(self.reviewer.root, self.change)
+        evidence = EvidenceCheck(self.reviewer.root, self.change, Path(self.file.name).resolve())
         for ref, (name, judgement) in judgements.items():
             at = self.file.at(name)
             if judgement.word == "PASS":

@@ -51,6 +51,12 @@ class BoundReceiptFile:
     def at(self, key: str) -> Position:
         return Position(self.name, line_of(f'"{key}"', self.text))
 
+    @property
+    def summary(self) -> str:
+        """It shows at a glance a receipt that dismisses everything."""
+        words = [RuleJudgement.read(written).word for written in self.receipt.rules.values()]
+        return f"{words.count('PASS')} PASS, {words.count('N/A')} N/A"
+
 
 class RuleJudgement(NamedTuple):
     """What a receipt says of one rule."""
@@ -78,7 +84,8 @@ def parse_any_receipt(data: bytes, name: str) -> ReceiptFile | BoundReceiptFile:
 def change_digest(change: CodeChange, root: Path) -> str:
     """A hash of the changed files as they now are on disk."""
     digest = hashlib.sha256()
-    for path in sorted(file.path for file in change.files):
+    # Git may know a file for a renamed one only once it is staged.
+    for path in sorted({path for file in change.files for path in file.paths}):
         digest.update(f"{path}\0{_state_of(root / path)}\0".encode(errors="replace"))
     return f"sha256:{digest.hexdigest()[:_HASH_DIGITS]}"
 

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from rulefold.base import limits
 from rulefold.base.code.passages import ChangedFile
 from rulefold.base.code.scanner import CodeScanner
+from rulefold.base.code.syntax import language_of
 from rulefold.base.diagnostics import Diagnostic, failure
-from rulefold.base.globs import compiled
+from rulefold.base.globs import compiled_all
 from rulefold.base.matching import path_matches
 from rulefold.base.settings import Settings
 from rulefold.compiler.code_checks import code_checks
@@ -79,13 +80,12 @@ class Reviewer:
     @classmethod
     def of(cls, library: Library, settings: Settings) -> "Reviewer":
         root = settings.in_root(".").resolve()
-        ignored = [pattern for glob in ignored_globs(settings, root) for pattern in compiled(glob)]
+        ignored = compiled_all(ignored_globs(settings, root))
         return cls(library, root, ignored)
 
     @cached_property
     def git(self) -> GitChanges:
-        patterns = [one for entry in self.library.catalog for one in (*entry.when_code, *entry.violated_by)]
-        return GitChanges(self.root, whole_files=any(pattern.ast for pattern in patterns))
+        return GitChanges(self.root, lambda file: self._is_searched(file.path) and self._scanner.needs_all_of(file))
 
     def read(self, request: ChangeRequest, receipts: Sequence[str] = ()) -> CodeChange:
         """`receipts` are files that are no part of the change, by paths that work from this process."""
@@ -99,13 +99,13 @@ class Reviewer:
         return self._kept(self.git.staged(base)) if request.staged else self.working_tree_since(base, receipts)
 
     def working_tree_since(self, base: str, receipts: Sequence[str] = ()) -> CodeChange:
-        scanner = CodeScanner(code_checks(self.library.catalog, self.library.catalog.skills))
-        tree = self.git.in_working_tree(base, lambda path: scanner.looks_at(path) and not self._is_ignored(path))
+        tree = self.git.in_working_tree(base, self._is_searched)
         named = {Path(os.path.relpath(os.path.realpath(receipt), self.root)).as_posix() for receipt in receipts}
         files = [file for file in tree.files if file.path not in named and not self._is_a_receipt(file.path)]
         message = f"this file passes {limits.FILE_BYTES:,} bytes, and was not searched"
         warnings = [Diagnostic("too-large", "note", path, 1, message) for path in tree.oversized]
-        return replace(self._kept(files), base=base, warnings=warnings)
+        change = self._kept(files)
+        return replace(change, base=base, warnings=[*change.warnings, *warnings])
 
     def review(self, change: CodeChange, skills: Sequence[str] = ()) -> Review:
         """By the rules of the named skills, or of all."""
@@ -113,8 +113,22 @@ class Reviewer:
         found = review_files(self.library.catalog, change.files, list(dict.fromkeys(names)))
         return replace(found, diagnostics=(*found.diagnostics, *change.warnings))
 
+    @cached_property
+    def _scanner(self) -> CodeScanner:
+        """It says which files matter, and how much of them. Each review has a scanner of its own."""
+        return CodeScanner(code_checks(self.library.catalog, self.library.catalog.skills))
+
+    def _is_searched(self, path: str) -> bool:
+        return self._scanner.looks_at(path) and not self._is_ignored(path)
+
     def _kept(self, files: Sequence[ChangedFile]) -> CodeChange:
-        return CodeChange([file for file in files if not self._is_ignored(file.path)])
+        message = "git takes this file for binary, as it does one in UTF-16 or past 8 MiB, so it was not searched"
+        notes = [
+            Diagnostic("skipped-file", "note", file.path, 1, message)
+            for file in files
+            if file.is_binary and not file.is_deleted and language_of(file.path) and self._is_searched(file.path)
+        ]
+        return CodeChange([file for file in files if not self._is_ignored(file.path)], warnings=notes)
 
     def _is_ignored(self, path: str) -> bool:
         return path_matches(self.ignored, path)
@@ -130,7 +144,4 @@ class Reviewer:
     def _named_from_root(self, files: Sequence[ChangedFile]) -> list[ChangedFile]:
         """Git names files from the top of the repository, which may lie above the project's root."""
         prefix = self.git.prefix()
-        return [
-            ChangedFile(path=file.path.removeprefix(prefix), passages=file.passages, is_deleted=file.is_deleted)
-            for file in files
-        ]
+        return [file.below(prefix) for file in files]

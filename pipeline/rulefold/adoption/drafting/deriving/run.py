@@ -23,6 +23,7 @@ _MOST_PAIRS = 3
 _GOOD_SCORE = 0.3
 _MOST_TRIED = 20
 _MOST_EDGES = 5  # a rule that leads to more is a table of contents
+_ALL_BUT_PROSE = ("**", "!**/*.{md,mdx,rst,txt}")
 _PHRASE_OR_NAME = re.compile(r"\\s\+|_|\\bselect\\b")
 
 
@@ -76,7 +77,7 @@ def _option(candidate: PatternCandidate, usual_files: tuple[str, ...]) -> _Optio
     if candidate.language.is_made_of_words:
         regex = f"(?i){regex}"
         if _PHRASE_OR_NAME.search(regex):  # a lone word would mean something else in other files
-            files = usual_files
+            files = usual_files or _ALL_BUT_PROSE
     return _Option(candidate, CodePattern(pattern=regex, files=files))
 
 
@@ -116,7 +117,7 @@ def _repeats_a_pair(candidate: PatternCandidate, chosen: Sequence[PatternCandida
 
 def _covers(wide: _Option, narrow: _Option) -> bool:
     """Whether one pattern finds all that another does."""
-    sees_its_files = wide.pattern.files in ((), narrow.pattern.files)
+    sees_its_files = wide.pattern.files in ((), _ALL_BUT_PROSE, narrow.pattern.files)
     return sees_its_files and any(wide.candidate.regex in part for part in narrow.candidate.parts)
 
 
