@@ -6,7 +6,8 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rulefold.base.code.passages import between
+from rulefold.base.code.passages import ChangedFile, between
+from rulefold.base.code.scanner import CodeScanner
 from rulefold.compiler.parse.literals import needed_literals, required_literal
 from rulefold.files.diffs import parse_diff
 
@@ -42,12 +43,31 @@ def changed_lines(passages, is_old):
     return [one.lines[index] for one in passages if one.is_old == is_old for index in one.changed]
 
 
+def text_of(lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+def both_comparisons(old, new):
+    """The passages from a diff, and those that the hook makes."""
+    diff = text_of(difflib.unified_diff(old, new, "a/f", "b/f", lineterm=""))
+    from_the_diff = [passage for file in parse_diff(diff.encode(), "diff") for passage in file.passages]
+    return from_the_diff, between(text_of(old), text_of(new))
+
+
+@settings(max_examples=300)
+@given(LINES, LINES)
+def test_the_new_violations_are_those_that_the_file_gains(old, new):
+    checks = [{"rule": "web/a", "regex": r"^a\nb$", "instead": "No."}]
+    gained = text_of(new).count("a\nb\n") - text_of(old).count("a\nb\n")
+    for passages in both_comparisons(old, new):
+        scanner = CodeScanner([{"files": [], "checks": checks}])
+        scanner.scan(ChangedFile(path="f", passages=passages))
+        assert len(scanner.violations) == max(gained, 0)
+
+
 @given(LINES, LINES)
 def test_a_diff_and_the_hooks_comparison_account_for_every_line(old, new):
-    old_text, new_text = ("".join(f"{line}\n" for line in lines) for lines in (old, new))
-    diff = "".join(f"{line}\n" for line in difflib.unified_diff(old, new, "a/f", "b/f", lineterm=""))
-    from_the_diff = [passage for file in parse_diff(diff.encode(), "diff") for passage in file.passages]
-    for passages in (from_the_diff, between(old_text, new_text)):
+    for passages in both_comparisons(old, new):
         assert sorted(old + changed_lines(passages, False)) == sorted(new + changed_lines(passages, True))
         for part in (part for passage in passages if not passage.is_old for part in passage.near_changes()):
             assert [new[number - 1] for number in part.numbers] == list(part.lines)
