@@ -111,6 +111,7 @@ def test_a_critical_rule_still_comes_by_path_where_the_text_is_unknown_or_it_has
             10,
         ),
         (f"// rulefold-ignore errors: fine\n{SWALLOWED}", SWALLOWED, 10),
+        (f"one();\ntwo();\n{SWALLOWED}", f"{SWALLOWED}one();\ntwo();\n{SWALLOWED}", 10),
     ],
 )
 def test_a_write_that_changes_several_places_is_judged_as_review_judges_it(web, old, new, line):
@@ -133,7 +134,7 @@ def test_what_stands_far_from_an_edit_can_excuse_it(web):
     commit()
     assert "breaks" not in edit(web, "claude", "src/a.ts", "open();\n", old="first();\n")
     assert web.json("review")["violations"] == []
-    git("mv", "src/a.ts", "src/[b].ts")
+    git("mv", "src/a.ts", "src/[cafe\u0301].ts")
     git("add", "-A")
     assert web.json("review", "--staged")["violations"] == []
 
@@ -305,6 +306,17 @@ def test_the_gate_spares_an_old_violation_in_a_file_that_the_user_had_edited(gat
     gated.hook("SessionStart", session="two")
     gated.write("src/a.ts", "users();\ntry {\none();\ntwo();\n} catch {}\n")
     assert gated.hook("Stop", session="two") == {}
+
+
+def test_the_gate_sees_a_deleted_comment_in_a_file_that_the_user_had_edited(gated):
+    comment = "// rulefold-ignore errors: fine\n"
+    gated.write("src/a.ts", f"first();\nrest();\n{comment}{SWALLOWED}")
+    commit()
+    gated.write("src/a.ts", f"users().catch(() => {{}});\nrest();\n{comment}{SWALLOWED}")
+    gated.hook("SessionStart", session="two")
+    gated.write("src/a.ts", gated.read("src/a.ts").replace(comment, ""))
+    reason = gated.hook("Stop", session="two")["reason"]
+    assert [line.split()[1] for line in reason.split("\n") if "breaks" in line] == ["src/a.ts:3"]
 
 
 def test_the_gate_sees_a_subagents_work_and_keeps_the_synced_settings(gated):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
@@ -142,6 +143,7 @@ class GitChanges:
         whole: dict[tuple[str, bool], ChangedFile] = {}
         for start in range(0, len(wanted), _FILES_IN_A_COMMAND):
             paths = [path for file in wanted[start : start + _FILES_IN_A_COMMAND] for path in file.paths]
+            paths += [unicodedata.normalize("NFD", path) for path in paths if not path.isascii()]  # as git may hold it
             whole |= {(file.path, file.is_deleted): file for file in read(_EVERY_LINE, paths)}
         return [whole.get((file.path, file.is_deleted), file) for file in files]
 

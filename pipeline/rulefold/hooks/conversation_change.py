@@ -93,10 +93,13 @@ def _without(file: ChangedFile, known: Counter[int]) -> ChangedFile:
 
 
 def _keeping(file: ChangedFile, is_kept: Callable[[int], bool]) -> ChangedFile:
-    """The file with only those lines changed whose checksums are to be kept."""
+    """The file with only those lines changed whose checksums are to be kept, and with the seams of those."""
+    kept = [(one, [index for index in one.changed if is_kept(_mark(one, index))]) for one in file.passages]
+    removed_above = {passage.numbers[index] for passage, changed in kept if passage.is_old for index in changed}
     passages = []
-    for passage in file.passages:
-        passages.append(passage.with_changed([index for index in passage.changed if is_kept(_mark(passage, index))]))
+    for passage, changed in kept:
+        seams = [seam for seam in passage.seams if removed_above.intersection(passage.numbers[seam : seam + 1])]
+        passages.append(passage.with_changed(changed, seams))
     return file.with_passages(passages)
 
 

@@ -291,3 +291,9 @@ def test_a_lazy_rule_keeps_its_row_and_a_manual_skill_stays_silent(project, book
 @pytest.mark.parametrize("head", ['+++\ntitle = "A"\n+++\n', "---\n{title: A}\n---\n"])
 def test_no_second_frontmatter_is_put_above_another_kind(head):
     assert with_added_fields(f"{head}Text.".encode(), {"paths": ["a"]}) is None
+
+
+def test_an_override_with_entries_in_tables_of_their_own_is_extended():
+    before = b'[overrides."a/b"]\ntags = ["x"]\n\n[[overrides."a/b".violatedBy]]\npattern = "x"\n'
+    after = with_added_overrides(before, {"a/b": {"appliesWhen": "Always."}})
+    assert tomllib.loads(after.decode())["overrides"]["a/b"]["appliesWhen"] == "Always."

@@ -213,6 +213,7 @@ def test_a_project_below_the_top_and_before_the_first_commit(project, monkeypatc
         ("{/* Rulefold-Ignore: errors, eval: both are fine */}\neval(a).catch(() => {});\n", []),
         ("// rulefold-ignore eval: one\n// rulefold-ignore errors: two\neval(a).catch(() => {});\n", []),
         ("// rulefold-ignore web/errors: another rule\neval(a);\n", [2]),
+        ("/* istanbul ignore next */ // rulefold-ignore eval: a constant\neval(a);\n", []),
         ("!eval(a) && // rulefold-ignore web/eval: a constant\neval(b);\n", [2]),
         ("/* rulefold-ignore web/eval: */\neval(a);\n", [2]),
         ("eval('rulefold-ignore web/eval: a string');\n", [1]),

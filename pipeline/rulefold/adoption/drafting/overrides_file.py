@@ -22,7 +22,10 @@ def with_added_overrides(data: bytes | None, added: Mapping[str, Mapping[str, An
     expected = tomllib.loads(text)
     names = {plain_name(name): name for name in expected.get("overrides", {})}
     tables = list(split_tables(text))
-    homes = {name: place for place, table in enumerate(tables) for name in _overrides_in(table)}
+    homes: dict[str, int] = {}
+    for place, table in enumerate(tables):
+        for name in _overrides_in(table):
+            homes.setdefault(name, place)  # a later table is one of its entries, such as a `violatedBy`
 
     new_tables = []
     for ref, values in added.items():

@@ -58,9 +58,9 @@ class CodePassage(PlainRecord):
                 shown.append([max(start - CONTEXT_LINES, 0), end + CONTEXT_LINES])
         return [self._part(start, end) for start, end in shown if self.lines]
 
-    def with_changed(self, changed: Sequence[int]) -> CodePassage:
+    def with_changed(self, changed: Sequence[int], seams: Sequence[int] = ()) -> CodePassage:
         """The same lines, of which only these count as changed."""
-        return CodePassage(lines=self.lines, numbers=self.numbers, changed=changed, is_old=self.is_old)
+        return CodePassage(lines=self.lines, numbers=self.numbers, changed=changed, seams=seams, is_old=self.is_old)
 
     def _part(self, start: int, end: int) -> CodePassage:
         def inside(indexes: Sequence[int]) -> list[int]:
@@ -132,13 +132,10 @@ def between(old_text: str, new_text: str) -> list[CodePassage]:
 
 
 def _side(lines: list[str], middle: range, other_lines: list[str], other_middle: range, is_old: bool) -> CodePassage:
-    return CodePassage(
-        lines=lines,
-        numbers=range(1, len(lines) + 1),
-        changed=_lacking(lines, middle, other_lines, other_middle),
-        seams=_seams(lines, middle, other_lines, other_middle),
-        is_old=is_old,
-    )
+    others = other_lines[other_middle.start : other_middle.stop]
+    seams = _seams(lines, middle, others)
+    changed = _lacking(lines, middle, others, set(seams))
+    return CodePassage(lines=lines, numbers=range(1, len(lines) + 1), changed=changed, seams=seams, is_old=is_old)
 
 
 def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
@@ -148,21 +145,24 @@ def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
     return min(len(one), len(other))
 
 
-def _lacking(lines: Sequence[str], indexes: range, other_lines: Sequence[str], other_indexes: range) -> list[int]:
-    """Those of the indexes whose lines the other text has not, or not as often."""
-    available = Counter(other_lines[index] for index in other_indexes)
+def _seams(lines: Sequence[str], indexes: range, others: Sequence[str]) -> list[int]:
+    """The ends of the indexes, and each place between two lines that are less often neighbours among the others."""
+    neighbours = list(pairwise(lines[indexes.start : indexes.stop]))
+    surplus = Counter(neighbours) - Counter(pairwise(others))
+    inside = [index for index, pair in enumerate(neighbours, indexes.start + 1) if pair in surplus]
+    return [indexes.start, *inside, indexes.stop]
+
+
+def _lacking(lines: Sequence[str], indexes: range, others: Sequence[str], seams: set[int]) -> list[int]:
+    """Those of the indexes whose lines are not among the others, or not as often.
+
+    Of equal lines, those that have kept their neighbours are taken for the old ones.
+    """
+    available = Counter(others)
     lacking = []
-    for index in indexes:
+    for index in sorted(indexes, key=lambda index: len(seams & {index, index + 1})):
         if available[lines[index]]:
             available[lines[index]] -= 1
         else:
             lacking.append(index)
-    return lacking
-
-
-def _seams(lines: Sequence[str], indexes: range, other_lines: Sequence[str], other_indexes: range) -> list[int]:
-    """The ends of the indexes, and each place between two lines that are less often neighbours in the other text."""
-    neighbours = list(pairwise(lines[indexes.start : indexes.stop]))
-    surplus = Counter(neighbours) - Counter(pairwise(other_lines[other_indexes.start : other_indexes.stop]))
-    inside = [index for index, pair in enumerate(neighbours, indexes.start + 1) if pair in surplus]
-    return [indexes.start, *inside, indexes.stop]
+    return sorted(lacking)

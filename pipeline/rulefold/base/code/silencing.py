@@ -15,7 +15,8 @@ _COMMENT = rf"""(?ix)
     (?P<rules> [^\s:,]++ (?: ,[ \t]*+ [^\s:,]++ )*+ )
     (?P<reason> .* )
 """
-_COMMENT_STARTS = ("//", "#", "--", "/*", "*", "{/*", "{#", "<!--", ";", "%", "!")
+_SURE_STARTS = ("//", "# ", "-- ", "/*", "{/*", "{#", "<!--")
+_COMMENT_STARTS = (*_SURE_STARTS, "#", "--", "*", ";", "%", "!")  # the others also start code, as in `#main`
 _COMMENT_LINES = 10
 _COMMENT_ENDS = ("*/", "-->", "#}", "%>")
 _LINE_CHARS = 2_000  # a longer line is generated, and nobody has commented on it
@@ -44,8 +45,12 @@ def _comments_about(lines: Sequence[str], index: int) -> Iterator[re.Match[str]]
         if not line.lstrip().startswith(_COMMENT_STARTS):
             return
         comment = _comment_in(line)
-        if comment and not any(map(str.isalnum, line[: comment.start()])):  # `#main` and `!ready` are code
+        if comment and not _may_be_code(line[: comment.start()]):
             yield comment
+
+
+def _may_be_code(text: str) -> bool:
+    return any(map(str.isalnum, text)) and not text.lstrip().startswith(_SURE_STARTS)
 
 
 def _comment_in(line: str) -> re.Match[str] | None:
