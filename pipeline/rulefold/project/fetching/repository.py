@@ -96,8 +96,13 @@ def local_repository(folder: Path) -> ForeignRepository:
 @contextmanager
 def temporary_repository(hash_name: str = "sha1") -> Iterator[ForeignRepository]:
     """An empty bare repository, without the user's templates."""
-    with tempfile.TemporaryDirectory(prefix="rulefold-", ignore_cleanup_errors=True) as made:
-        folder = Path(made).absolute()
-        repository = ForeignRepository(folder, {"GIT_DIR": str(folder), "GIT_DEFAULT_HASH": hash_name})
-        repository.run("init", "--quiet", "--bare", "--template=")
-        yield repository
+    # The helper of a stopped fetch writes a moment longer. It may get in the way of a first removal, and given a full
+    # path, it would make the folder anew.
+    made = tempfile.TemporaryDirectory(prefix="rulefold-", ignore_cleanup_errors=True)
+    try:
+        with made:
+            repository = ForeignRepository(Path(made.name).absolute(), {"GIT_DIR": ".", "GIT_DEFAULT_HASH": hash_name})
+            repository.run("init", "--quiet", "--bare", "--template=")
+            yield repository
+    finally:
+        made.cleanup()

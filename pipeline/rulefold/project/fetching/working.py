@@ -98,7 +98,7 @@ def _ignored_below(folder: Path) -> list[Path]:
     listing = repository.ask(*_LIST_IGNORED)
     if listing is None or (is_ignored_itself and not (folder / ".git").exists()):
         with temporary_repository() as empty:
-            stand_in = ForeignRepository(folder, {**empty.variables, "GIT_WORK_TREE": str(folder)})
+            stand_in = ForeignRepository(folder, {"GIT_DIR": str(empty.folder), "GIT_WORK_TREE": str(folder)})
             listing = os.fsdecode(stand_in.run(*_LIST_IGNORED))
     return [folder / name for name in listing.split("\0") if name]
 
