@@ -131,20 +131,19 @@ class GitChanges:
         return [_with_added(file, theirs[file.path]) for file in files if file.path in theirs]
 
     def _diff(self, revisions: str, *options: str, env: Mapping[str, str] | None = None) -> list[ChangedFile]:
+        """The files that are needed whole are asked for a second time, a few in each command."""
+
         def read(context_lines: int, paths: Iterable[str] = ()) -> list[ChangedFile]:
-            arguments = ["diff", *_PLAIN_DIFF, f"--unified={context_lines}", *options, "--end-of-options", revisions]
-            diff = git(
-                self.root, "--literal-pathspecs", *_SETTINGS, *arguments, "--", *paths, env=env or _environment()
-            )
+            command = ["--literal-pathspecs", *_SETTINGS, "diff", *_PLAIN_DIFF, f"--unified={context_lines}", *options]
+            diff = git(self.root, *command, "--end-of-options", revisions, "--", *paths, env=env or _environment())
             return parse_diff(diff, "git diff")
 
         files = read(CONTEXT_LINES)
         wanted = list(filter(self.needs_all_of, files)) if self.needs_all_of else []
         whole: dict[tuple[str, bool], ChangedFile] = {}
         for start in range(0, len(wanted), _FILES_IN_A_COMMAND):
-            paths = [path for file in wanted[start : start + _FILES_IN_A_COMMAND] for path in file.paths]
-            paths += [unicodedata.normalize("NFD", path) for path in paths if not path.isascii()]  # as git may hold it
-            whole |= {(file.path, file.is_deleted): file for file in read(_EVERY_LINE, paths)}
+            for file in read(_EVERY_LINE, _names_in_git(wanted[start : start + _FILES_IN_A_COMMAND])):
+                whole[file.path, file.is_deleted] = file  # a link that becomes a file is both deleted and added
         return [whole.get((file.path, file.is_deleted), file) for file in files]
 
     def _new_files(self) -> dict[str, int]:
@@ -179,6 +178,12 @@ def _environment() -> dict[str, str]:
     if "GIT_WORK_TREE" not in env:
         env.pop("GIT_DIR", None)
     return env
+
+
+def _names_in_git(files: Iterable[ChangedFile]) -> list[str]:
+    """Our paths have their accents composed, but git may hold them decomposed."""
+    paths = [path for file in files for path in file.paths]
+    return paths + [unicodedata.normalize("NFD", path) for path in paths if not path.isascii()]
 
 
 def _added_numbers(file: ChangedFile) -> set[int]:

@@ -93,12 +93,22 @@ def _without(file: ChangedFile, known: Counter[int]) -> ChangedFile:
 
 
 def _keeping(file: ChangedFile, is_kept: Callable[[int], bool]) -> ChangedFile:
-    """The file with only those lines changed whose checksums are to be kept, and with the seams of those."""
-    kept = [(one, [index for index in one.changed if is_kept(_mark(one, index))]) for one in file.passages]
-    removed_above = {passage.numbers[index] for passage, changed in kept if passage.is_old for index in changed}
+    """The file with only those lines changed whose checksums are to be kept.
+
+    A seam stays only where a removed line that is kept would stand.
+    """
+    changed_by_passage = {}
+    places_of_removals: set[int] = set()
+    for passage in file.passages:
+        changed = [index for index in passage.changed if is_kept(_mark(passage, index))]
+        changed_by_passage[passage] = changed
+        if passage.is_old:
+            places_of_removals.update(passage.numbers[index] for index in changed)
+
     passages = []
-    for passage, changed in kept:
-        seams = [seam for seam in passage.seams if removed_above.intersection(passage.numbers[seam : seam + 1])]
+    for passage, changed in changed_by_passage.items():
+        above_a_line = [seam for seam in passage.seams if seam < len(passage.lines)]
+        seams = [seam for seam in above_a_line if passage.numbers[seam] in places_of_removals]
         passages.append(passage.with_changed(changed, seams))
     return file.with_passages(passages)
 
