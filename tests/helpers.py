@@ -52,7 +52,7 @@ class Project:
 
     def run(self, *arguments, status=0, input=None):
         result = CliRunner().invoke(cli, list(map(str, arguments)), input=input, catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result
 
     def json(self, *arguments, status=0):

@@ -9,7 +9,7 @@ from rulefold.base import limits
 from rulefold.base.diagnostics import Position, Report, failure
 from rulefold.files.sources import is_clutter, is_hidden, is_portable, portable_name, read_file
 
-_MARK_OF_A_VIRTUAL_ENVIRONMENT = "pyvenv.cfg"
+MARK_OF_A_VIRTUAL_ENVIRONMENT = "pyvenv.cfg"
 
 
 class WalkEntry(NamedTuple):
@@ -89,7 +89,7 @@ class TreeReader:
 
     def _entries_below(self, folder: WalkEntry) -> list[WalkEntry]:
         real = Path(folder.on_disk).resolve()
-        if real == self._skipped or real in folder.ancestors or os.path.lexists(real / _MARK_OF_A_VIRTUAL_ENVIRONMENT):
+        if real == self._skipped or real in folder.ancestors or os.path.lexists(real / MARK_OF_A_VIRTUAL_ENVIRONMENT):
             return []
         return self._entries_in(f"{folder.path}/", (*folder.ancestors, real), folder.on_disk.path)
 

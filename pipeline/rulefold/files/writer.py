@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -126,6 +126,14 @@ class Target:
         for path in paths:
             os.makedirs(self._folder.locate(path), exist_ok=True)
 
+    def remove_empty_folders_at(self, paths: Iterable[str]) -> None:
+        """Remove the folders without any file that stand at or below these paths, where files are to be."""
+        for path in paths:
+            if os.path.isdir(self._folder.join(path)):
+                for folder, _subfolders, _files in os.walk(self._folder.locate(path), topdown=False):
+                    with suppress(OSError):
+                        os.rmdir(folder)
+
     def _is_generated(self, change: Change) -> bool:
         return self._is_all_generated or change.path in self._generated or _has_our_name(change.path)
 
@@ -143,8 +151,8 @@ def write_files(root: Path, files: Mapping[str, bytes]) -> None:
         target.apply([change for change in changes if change.before != change.after])
 
 
-def update_file(file: Path, before: bytes | None, after: bytes) -> None:
-    """Write a file whose new content was worked out from the old, provided that it still holds the old."""
+def update_file(file: Path, before: bytes | None, after: bytes | None) -> None:
+    """Write or delete a file whose new content was worked out from the old, provided that it still holds the old."""
     target = Target(file.parent)
     with target.locked():
         if before != after:

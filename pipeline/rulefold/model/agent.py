@@ -165,6 +165,8 @@ class McpSupport(PlainRecord):
     unless_there_is: str = ""
     """Another name for the file, which gets the entry if it is there."""
     is_never_created: bool = False
+    variables_key: str = ""
+    """The key that lists the environment variables to pass on, for an agent that hides the others from a server."""
 
 
 class UserLevel(PlainRecord):

@@ -14,7 +14,7 @@ from rulefold.model import hook_formats
 from rulefold.model.agents import AGENTS
 from rulefold.model.hook_table import HookTable, PublishedRuleSet
 from rulefold.project.registry.client import Client
-from rulefold.project.registry.copies import content_hash, pulled_files
+from rulefold.project.registry.merging import content_hash
 
 _COMPARED_PARTS = ("items", "guards", "paths", "commands")
 # The start of a relative path: after `./`, or where no longer path or word goes before it.
@@ -38,7 +38,6 @@ def _check_copy(client: Client, folder: Path, report: Report) -> None:
     remote = client.sources()
     if not local:
         return  # a machine need not keep a copy
-    pulled = pulled_files(remote)
     for path in sorted({*local, *remote.files}):
         content = local.get(path)
         if content_hash(content) == content_hash(remote.file(path).content):
@@ -47,7 +46,7 @@ def _check_copy(client: Client, folder: Path, report: Report) -> None:
         hint = "Run `rulefold registry pull`."
         if content is None:
             report.error("stale-copy", at, f"this read copy is missing from version {remote.version}", hint)
-        elif pulled.standing(path, content) == "ours":
+        elif content_hash(content) in remote.file(path).hashes:
             report.error("stale-copy", at, f"this read copy is older than version {remote.version}", hint)
         else:
             hint = "Propose the change with `rulefold registry push`, or drop it with `pull --force`."

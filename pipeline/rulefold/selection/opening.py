@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import Literal
 
-from rulefold.base.diagnostics import Position, RulefoldError, failure
-from rulefold.base.settings import Registry, Settings
+from rulefold.base.diagnostics import Diagnostic, Position, RulefoldError, failure
+from rulefold.base.settings import Settings
 from rulefold.files.outputs import as_last_built
 from rulefold.model.agents import AGENTS
 from rulefold.project.sources import has_sources, has_upstream
 from rulefold.project.stamps import Stamp
 from rulefold.selection.joining import with_upstream
 from rulefold.selection.library import Library
+
+_LOCAL_RULES = "this project's own files, which may not be the approved rules"
 
 Origin = Literal["sources", "build", "any"]
 """Where the user asked for the rules to be read from."""
@@ -31,12 +33,29 @@ def open_library(settings: Settings, origin: Origin = "any") -> Library:
 
 
 def _first_library(settings: Settings, origin: Origin) -> Library:
-    if origin == "any" and settings.registry.url:
-        published = _from_registry(settings.registry)
-        if published:
-            has_other_skills = has_upstream(settings) or settings.by_package()
-            return _with_upstream_skills(published, settings) if has_other_skills else published
+    if origin != "any" or not settings.registry.url:
+        return _local_library(settings, origin)
 
+    from rulefold.project.registry.current import current_rules
+
+    registry = settings.registry
+    rules, notice = current_rules(registry.url, registry.workspace, registry.timeout, otherwise=_LOCAL_RULES)
+    if rules:
+        published = Library.of_pages(rules["pages"], notice)
+        has_other_skills = has_upstream(settings) or settings.by_package()
+        return _with_upstream_skills(published, settings) if has_other_skills else published
+    try:
+        local = _local_library(settings, origin)
+    except RulefoldError as error:
+        if not notice:
+            raise
+        unanswered = Diagnostic("no-registry", "warning", registry.url, 1, notice)
+        raise RulefoldError([unanswered, *error.diagnostics]) from None
+    local.notice = notice
+    return local
+
+
+def _local_library(settings: Settings, origin: Origin) -> Library:
     if origin == "sources" or (origin == "any" and has_sources(settings)):
         compiled = _from_sources(settings)
         if compiled:
@@ -51,13 +70,6 @@ def _first_library(settings: Settings, origin: Origin) -> Library:
 
     hint = "Name the sources with --skills, or a build with --out."
     raise failure("no-sources", Position(settings.skills), "no sources, build or installed skills were found", hint)
-
-
-def _from_registry(registry: Registry) -> Library | None:
-    from rulefold.project.registry.current import current_rules
-
-    rules, notice = current_rules(registry.url, registry.workspace, registry.timeout)
-    return Library.of_pages(rules["pages"], notice) if rules else None
 
 
 def _with_upstream_skills(published: Library, settings: Settings) -> Library:

@@ -5,12 +5,13 @@ import os
 import re
 import subprocess
 import uuid
-from base64 import b64encode
+from base64 import b64decode, b64encode
+from contextlib import contextmanager
 
 import httpx
 import pytest
 import sqlalchemy as sa
-from helpers import COMMAND
+from helpers import COMMAND, Project, commit, git
 
 from rulefold.servers.registry.administration import create_token
 from rulefold.servers.registry.database import open_database
@@ -86,12 +87,17 @@ class Team:
 
     def __init__(self, engine, url):
         self.name = f"w{uuid.uuid4().hex}"
+        self.engine = engine
         self.url = url
         self.tokens = {
             role: create_token(engine, self.name, f"{role}-name", role, is_agent=role == "propose")
             for role in ("read", "propose", "approve")
         }
         self.http = httpx.Client(timeout=120, trust_env=False)
+
+    def join(self, name, role="propose"):
+        """Give a person a token, which goes by their name."""
+        self.tokens[name] = create_token(self.engine, self.name, name, role, is_agent=False)
 
     def call(self, role, method, path, body=None, status=None, url=None, headers=None, **query):
         headers = {"Authorization": f"Bearer {self.tokens[role]}"} | (headers or {})
@@ -107,16 +113,111 @@ class Team:
         return reply
 
     def propose(self, files, base=0, role="propose", status=202, **options):
-        changes = [
-            {"path": f"skills/{path}", "base": base, "content": text and b64encode(text.encode()).decode()}
-            for path, text in files.items()
-        ]
+        changes = [{"path": f"skills/{path}", "base": base, "content": in_base64(text)} for path, text in files.items()]
         proposal = {"changes": changes, "message": "A change"}
         return self.call(role, "POST", "/proposals", proposal, status, **options).json()
 
     def approve(self, proposal, status=200, **options):
         decision = {"approve": True, "reason": "Agreed"}
         return self.call("approve", "POST", f"/proposals/{proposal['id']}/decision", decision, status, **options).json()
+
+    def reject(self, proposal, reason="Not agreed"):
+        decision = {"approve": False, "reason": reason}
+        return self.call("approve", "POST", f"/proposals/{proposal['id']}/decision", decision, 200).json()
+
+    def roll_back(self, proposal, role="approve", status=200):
+        return self.call(role, "POST", f"/proposals/{proposal['id']}/rollback", {"reason": "Undo"}, status).json()
+
+    def publish(self, files):
+        """Have files approved, whatever their versions are now."""
+        versions = {file["path"]: file["version"] for file in self._sources()}
+        changes = [
+            {"path": f"skills/{path}", "base": versions.get(f"skills/{path}", 0), "content": in_base64(content)}
+            for path, content in files.items()
+        ]
+        return self.approve(self.call("propose", "POST", "/proposals", {"changes": changes}, 202).json())
+
+    def rules(self):
+        """The approved files, as `Project.tree` gives a folder."""
+        present = [file for file in self._sources() if file["content"] is not None]
+        return {file["path"].removeprefix("skills/"): b64decode(file["content"]) for file in present}
+
+    def proposal(self, proposal):
+        return self.call("read", "GET", f"/proposals/{proposal['id']}", status=200).json()
+
+    def open_ids(self):
+        return [found["id"] for found in self.call("read", "GET", "/proposals").json() if found["status"] == "open"]
+
+    def settings(self, url=None, timeout=20):
+        return f'[registry]\nurl = "{url or self.url}"\nworkspace = "{self.name}"\ntimeout = {timeout}\n'
+
+    def _sources(self):
+        return self.call("read", "GET", "/rules/files", status=200).json()["files"]
+
+
+def in_base64(content):
+    if content is None:
+        return None
+    return b64encode(content if isinstance(content, bytes) else content.encode()).decode()
+
+
+class Machine(Project):
+    """One person's checkout of the project, with a home and a token of their own."""
+
+    def __init__(self, folder, token):
+        super().__init__(folder / "project")
+        self.home = folder / "home"
+        self.token = token
+
+    @contextmanager
+    def in_use(self):
+        with pytest.MonkeyPatch.context() as there:
+            there.chdir(self.root)
+            there.setenv("HOME", str(self.home))
+            there.setenv("RULEFOLD_TOKEN", self.token)
+            yield
+
+    def run(self, *arguments, **options):
+        with self.in_use():
+            return super().run(*arguments, **options)
+
+    def git(self, *arguments):
+        git("-C", self.root, *arguments)
+
+    def commit(self):
+        with self.in_use():
+            commit()
+
+    def push(self, *flags, status=0):
+        return self.json("registry", "push", *flags, status=status)
+
+    def propose(self, *flags):
+        return self.push(*flags)["proposal"]
+
+    def pull(self, *flags, status=0):
+        return self.json("registry", "pull", *flags, status=status)
+
+    def edit(self, path, old, new):
+        file = self.root / "skills" / path
+        assert old.encode() in file.read_bytes()
+        file.write_bytes(file.read_bytes().replace(old.encode(), new.encode()))
+
+
+@pytest.fixture
+def machine(project, team):
+    """Makes a person's machine. It has pulled, unless it is a git clone of another."""
+
+    def make(name, clone_of=None):
+        team.join(name)
+        made = Machine(project.root.parent / name, team.tokens[name])
+        if clone_of:
+            git("clone", clone_of.root, made.root)
+        else:
+            made.write("rulefold.toml", team.settings())
+            made.pull()
+        return made
+
+    return make
 
 
 @pytest.fixture
@@ -140,7 +241,7 @@ def team(new_team):
 @pytest.fixture
 def cli(project, team, monkeypatch):
     """Runs a registry command with a role's token."""
-    project.write("rulefold.toml", f'[registry]\nurl = "{team.url}"\nworkspace = "{team.name}"\ntimeout = 20\n')
+    project.write("rulefold.toml", team.settings())
 
     def run(role, *arguments, status=0):
         monkeypatch.setenv("RULEFOLD_TOKEN", team.tokens[role])

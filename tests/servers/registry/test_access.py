@@ -1,4 +1,7 @@
-import hmac
+from collections import defaultdict
+
+import pytest
+from release.surface import Forms
 
 from rulefold.servers.registry import api, pages
 from rulefold.servers.registry.access import ROLES
@@ -23,38 +26,56 @@ ROUTES = {
     ),
     ("GET", "/proposals"): ("read", "/proposals", None),
     ("GET", "/proposals/{name}"): ("read", "/proposals/P-1", None),
-    ("POST", "/proposals/{name}/decision"): ("approve", "/proposals/P-1/decision", {"approve": True, "reason": "Yes"}),
+    ("POST", "/proposals/{name}/decision"): ("approve", "/proposals/P-3/decision", {"approve": True, "reason": "Yes"}),
+    ("POST", "/proposals/{name}/rollback"): ("propose", "/proposals/P-2/rollback", {"reason": "No"}),
+    ("POST", "/proposals/{name}/withdrawal"): ("propose", "/proposals/{own}/withdrawal", {}),
     ("GET", "/log"): ("read", "/log", None),
     ("PUT", "/usage"): ("read", "/usage", {"machine": "a", "counts": []}),
     ("GET", "/usage"): ("read", "/usage", None),
 }
 PAGES = {
     ("GET", "/review"): "read",
+    ("GET", "/review/rules"): "read",
+    ("GET", "/review/docs/{path:path}"): "read",
+    ("GET", "/review/log"): "read",
     ("GET", "/review/{name}"): "read",
+    ("GET", "/review/{name}/files/{path:path}"): "read",
     ("POST", "/review/sign-in"): "read",
     ("POST", "/review/sign-out"): "read",
     ("POST", "/review/{name}/decision"): "approve",
+    ("POST", "/review/{name}/rollback"): "propose",
+    ("POST", "/review/{name}/withdrawal"): "propose",
 }
+
+
+@pytest.fixture
+def own_proposals(team):
+    """P-1 and P-2 are approved, and P-3 is open. This gives each role an open one too, or else someone else's."""
+    team.approve(team.propose({"a/rules/a.md": "One."}))
+    team.approve(team.propose({"a/rules/a.md": "Two."}, base=1))
+    team.propose({"a/rules/c.md": "Text."})
+    own = {role: team.propose({f"a/rules/{role}.md": "Text."}, role=role)["id"] for role in ("propose", "approve")}
+    return defaultdict(lambda: "P-3", own)
 
 
 def test_no_route_is_left_out_here():
     served = {
         (method, route.path)
-        for router in (api.router, pages.router)
+        for router in (api.router, *pages.ROUTERS)
         for route in router.routes
         for method in route.methods
     }
-    assert served == {*ROUTES, *PAGES, ("GET", "/health")}
+    assert served == {*ROUTES, *PAGES, ("GET", "/health"), ("GET", "/review/style.css")}
 
 
-def test_every_route_for_every_kind_of_caller(team, new_team):
+def test_every_route_for_every_kind_of_caller(team, new_team, own_proposals):
     team.call("propose", "PUT", "/docs/notes/a", TEXT, 200)
-    team.propose({"a/rules/a.md": "Text."})
     team.tokens |= {"unknown": "rf_nothing", "other": new_team().tokens["approve"]}
     for (method, _), (needed, path, body) in ROUTES.items():
         assert team.http.request(method, team.url + path, json=body).status_code == 401
         for role in team.tokens:
-            reply = team.call(role, method, path.format(role=role), body, workspace=team.name, base=1, old=1)
+            target = path.format(role=role, own=own_proposals[role])
+            reply = team.call(role, method, target, body, workspace=team.name, base=1, old=1)
             if role in ROLES[ROLES.index(needed) :]:
                 assert reply.is_success, (method, path, role, reply.text)
             else:
@@ -63,22 +84,18 @@ def test_every_route_for_every_kind_of_caller(team, new_team):
         team.call("other", "GET", path, status=404)
 
 
-def send_form(team, method, path, token, headers=None, **fields):
-    form = {
-        "token": token,
-        "verdict": "approve",
-        "reason": "Yes",
-        "secret": hmac.new(token.encode(), b"form", "sha256").hexdigest(),
-    }
+def send_form(team, method, path, token, headers=None, name="P-3", **fields):
+    """Sign in, and then ask for a page or send a form as a browser would."""
     team.http.cookies.clear()
-    url = f"{team.url}{path.format(name='P-1')}?workspace={team.name}"
+    team.http.post(f"{team.url}/review/sign-in", data={"token": token})
+    forms = Forms(team.http.get(f"{team.url}/review").text).found
+    form = {"token": token, "verdict": "approve", "reason": "Yes", **forms.get("POST /review/sign-out", {})}
+    path = path.replace("{name}", name).replace("{path:path}", f"skills/a/rules/{'c' if 'files' in path else 'a'}.md")
     data = form | fields if method == "POST" else None
-    headers = {"Cookie": f"rulefold_token={token}"} | (headers or {})
-    return team.http.request(method, url, data=data, headers=headers).status_code
+    return team.http.request(method, f"{team.url}{path}?workspace={team.name}", data=data, headers=headers).status_code
 
 
-def test_every_page_for_every_kind_of_caller(team, new_team):
-    team.propose({"a/rules/a.md": "Text."})
+def test_every_page_for_every_kind_of_caller(team, new_team, own_proposals):
     tokens = team.tokens | {"none": "", "other": new_team().tokens["approve"]}
     for (method, path), needed in PAGES.items():
         for role, token in tokens.items():
@@ -88,18 +105,36 @@ def test_every_page_for_every_kind_of_caller(team, new_team):
                 expected = 401
             else:
                 expected = 403
-            assert send_form(team, method, path, token) == expected, (path, role)
+            name = {"rollback": "P-2", "withdrawal": own_proposals[role]}.get(path.rpartition("/")[2], "P-3")
+            assert send_form(team, method, path, token, name=name) == expected, (path, role)
 
 
-def test_forms_from_other_sites_are_refused(team):
-    team.propose({"a/rules/a.md": "Text."})
+def test_forms_from_other_sites_are_refused(team, own_proposals):
     token, decision = team.tokens["approve"], "/review/{name}/decision"
     assert send_form(team, "POST", decision, token, secret="") == 403
     for headers in ({"Origin": "http://example.invalid"}, {"Sec-Fetch-Site": "same-site"}):
         assert send_form(team, "POST", decision, token, headers) == 403
         assert send_form(team, "POST", "/review/sign-in", token, headers) == 403
     assert send_form(team, "GET", "/me", token) == 401
-    assert team.call("read", "GET", "/proposals/P-1").json()["status"] == "open"
+    assert team.call("read", "GET", "/proposals/P-3").json()["status"] == "open"
+
+
+@pytest.mark.parametrize(
+    "then", ["//example.invalid", "https://example.invalid/review", "/reviews", "/review/\r\nA: b"]
+)
+def test_signing_in_leads_only_to_our_own_pages(team, then):
+    reply = team.http.post(f"{team.url}/review/sign-in", data={"token": team.tokens["read"], "then": then})
+    assert reply.headers["location"] == "/review"
+
+
+def test_a_token_is_no_cookie_and_a_cookie_no_token(team):
+    for name in ("rulefold_token", "rulefold_session"):
+        assert (
+            team.http.get(f"{team.url}/review", headers={"Cookie": f"{name}={team.tokens['read']}"}).status_code == 401
+        )
+    team.http.post(f"{team.url}/review/sign-in", data={"token": team.tokens["read"]})
+    team.tokens["cookie"] = team.http.cookies["rulefold_session"]
+    team.call("cookie", "GET", "/me", status=401)
 
 
 def test_oversized_bodies_are_refused(team):

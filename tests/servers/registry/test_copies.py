@@ -46,14 +46,14 @@ def synced(project, cli):
     return project
 
 
-def test_pull_replaces_any_published_version_but_no_edit(synced, team, cli):
+def test_pull_replaces_any_published_version_and_loses_no_edit(synced, team, cli):
     team.approve(team.propose({"web/rules/a.md": "Second.\n"}, base=1))
     assert cli("read", "pull")["changed"] == ["web/rules/a.md"]
     synced.write("skills/web/rules/a.md", "Second.\r\n")  # as git may check it out
     assert cli("read", "pull", "--version", 1)["changed"] == ["web/rules/a.md"]
     synced.write("skills/web/rules/a.md", "Mine.\n")
-    assert [found["code"] for found in cli("read", "pull", status=1)["diagnostics"]] == ["edited-copy"]
-    assert synced.read("skills/web/rules/a.md") == "Mine.\n"
+    assert [found["code"] for found in cli("read", "pull", status=1)["diagnostics"]] == ["conflict"]
+    assert synced.read("skills/web/rules/a.md") == "<<<<<<< your copy\nMine.\n=======\nSecond.\n>>>>>>> the registry\n"
 
 
 def test_push_and_pull_work_on_the_project_from_a_subfolder(synced, cli, monkeypatch):

@@ -13,8 +13,14 @@ from rulefold.files.project_files import ProjectFiles
 from rulefold.model.agent import HookEvent, HookSupport, McpSupport
 from rulefold.model.build import Build
 from rulefold.model.layout import folder_above
+from rulefold.project.registry.tokens import TOKEN_VARIABLE
 
 _SERVER_NAME = "rulefold"
+# What the server needs to reach a registry, and to find the hook's copy of its rules.
+_REGISTRY_VARIABLES = (
+    *(TOKEN_VARIABLE, "XDG_STATE_HOME", "SSL_CERT_FILE"),
+    *("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"),
+)
 
 
 def wire_hooks(plan: Plan, build: Build, project: ProjectFiles, settings: Settings) -> None:
@@ -39,7 +45,7 @@ def wire_mcp(plan: Plan, project: ProjectFiles, settings: Settings) -> None:
         has_other_name = mcp.unless_there_is and project.has(mcp.unless_there_is)
         own_file = mcp.unless_there_is if has_other_name else mcp.file
         for file in _files(own_file, mcp.is_read_from_above, settings.by_package(), project):
-            _add_server(plan, project, mcp, file)
+            _add_server(plan, project, mcp, file, has_registry=bool(settings.registry.url))
 
 
 def allow_reading_skills(plan: Plan, home: ProjectFiles) -> None:
@@ -83,11 +89,13 @@ def _hook_entry(event: HookEvent, hooks: HookSupport, agent: str, program: str) 
     return {"matcher": "|".join(tools), **entry}
 
 
-def _add_server(plan: Plan, project: ProjectFiles, mcp: McpSupport, file: str) -> None:
+def _add_server(plan: Plan, project: ProjectFiles, mcp: McpSupport, file: str, has_registry: bool) -> None:
     command, *arguments = [*words_of(plan.choices.command), "mcp"]
     server = {"command": command, "args": arguments}
     if mcp.has_one_command_list:
         server = {"type": "local", "command": [command, *arguments]}
+    if has_registry and mcp.variables_key:
+        server[mcp.variables_key] = list(_REGISTRY_VARIABLES)
 
     if file.endswith(".toml") and not has_inline_table(project.text(file) or "", mcp.key):
         lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in server.items()]

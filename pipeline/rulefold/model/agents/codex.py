@@ -118,6 +118,6 @@ AGENT = Agent(
             command="apply_patch", arguments=("input", "patch"), read_files=_patched_files, read_edits=_patch_edits
         ),
     ),
-    mcp=McpSupport(file=".codex/config.toml", key="mcp_servers"),
+    mcp=McpSupport(file=".codex/config.toml", key="mcp_servers", variables_key="env_vars"),
     entry_bytes=32_768,
 )

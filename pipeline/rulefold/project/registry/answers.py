@@ -1,11 +1,12 @@
 """The shapes of the registry's answers, for the server that makes them and the client that reads them.
 
-They stay plain JSON objects, so that `--format json` also passes on any key that a newer server adds.
+They stay plain JSON objects, so that `--format json` also passes on any key that a newer server adds. A key
+that the first release's server lacks is `NotRequired`, since a team's server may be older than its clients.
 """
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-ProposalStatus = Literal["open", "approved", "rejected"]
+ProposalStatus = Literal["open", "approved", "rejected", "withdrawn", "replaced"]
 
 
 class DocumentVersion(TypedDict):
@@ -17,6 +18,8 @@ class DocumentVersion(TypedDict):
     created: str
     text: str | None
     """None for an image or other binary file."""
+    content: NotRequired[str]
+    """In place of the text: the bytes in base64."""
 
 
 class DocumentHistoryItem(TypedDict):
@@ -53,7 +56,9 @@ class PublishedFile(TypedDict):
     version: int
     """0 for a file that only later rule sets have."""
     hashes: list[str]
-    """Of every version that it has had, in any rule set."""
+    """Of every version that it has had, from version 1 on. That of a deletion is empty."""
+    ruleSets: NotRequired[list[int]]
+    """The rule set that published each of those versions."""
     content: str | None
     """In base64. None when this rule set does not have the file."""
 
@@ -66,13 +71,15 @@ class PublishedFiles(TypedDict):
 
 
 class LoggedDecision(TypedDict):
-    """A line of the log: a proposal was approved or rejected, or a token was created or revoked."""
+    """A line of the log: a proposal was closed, a token was created or revoked, or a workspace was changed."""
 
     created: str
     action: str
     subject: str
     who: str
     reason: str
+    selfApproved: NotRequired[bool]
+    """Whether this is an approval by the proposal's own author."""
 
 
 class ProposalSummary(TypedDict):
@@ -83,6 +90,10 @@ class ProposalSummary(TypedDict):
     author: str
     message: str
     created: str
+    approvable: NotRequired[bool | None]
+    """Whether it built when it was last examined. None for one of the first release that has not been since."""
+    outdatedBy: NotRequired[list[str]]
+    """Of an open one: the proposals that have changed its files since it was made."""
 
 
 class ProposalDetails(ProposalSummary):
@@ -92,6 +103,24 @@ class ProposalDetails(ProposalSummary):
     evidence: dict[str, Any]
     """The server's `Evidence`, as it was stored."""
     decision: LoggedDecision | None
+    outdatedFiles: NotRequired[list[str]]
+    replaces: NotRequired[str | None]
+    """A proposal never changes, so that an approval is always of what was read. An update is a new one."""
+    replacedBy: NotRequired[str | None]
+    rollsBack: NotRequired[str | None]
+    rolledBackBy: NotRequired[str | None]
+    """The latest rollback of it that is open or approved."""
+    isRepeat: NotRequired[bool]
+    """In the answer to a new proposal: its author had already proposed just this, so none was made."""
+
+
+class TokenHolder(TypedDict):
+    """Whose token a request carried."""
+
+    name: str
+    workspace: str
+    role: str
+    canApprove: bool
 
 
 class UsageTotal(TypedDict):

@@ -3,7 +3,7 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from http import HTTPStatus
 from typing import Any, NamedTuple, cast
@@ -12,7 +12,7 @@ from urllib.parse import quote, urlencode
 from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.base.settings import FILE_NAME, Settings
 from rulefold.project.registry import answers
-from rulefold.project.registry.transport import TOKEN_VARIABLE, request
+from rulefold.project.registry.tokens import TOKEN_VARIABLE, token_for
 
 RULES_FOLDER = "skills/"
 """The start of a rule's path in the registry, whatever a project calls its own folder of skills."""
@@ -34,10 +34,12 @@ class RemoteFile(NamedTuple):
     content: bytes | None
     """None when the rule set does not have the file."""
     hashes: list[str]
-    """Of every version that it has had."""
+    """Of every version that it has had, from version 1 on."""
+    rule_sets: list[int]
+    """The one that published each of those versions. The first release's server does not say."""
 
 
-_NEVER_PUBLISHED = RemoteFile(version=0, content=None, hashes=[])
+_NEVER_PUBLISHED = RemoteFile(version=0, content=None, hashes=[], rule_sets=[])
 
 
 class RemoteSources(NamedTuple):
@@ -67,6 +69,8 @@ class Client:
 
     url: str
     workspace: str
+    token: str = field(default="", repr=False)
+    """By default, it is this machine's."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Client":
@@ -74,6 +78,9 @@ class Client:
             hint = "Pass --url and --workspace, or set `url` and `workspace` under [registry]."
             raise failure("no-registry", Position(FILE_NAME), "the registry or its workspace is not named", hint)
         return cls(settings.registry.url, settings.registry.workspace)
+
+    def me(self) -> answers.TokenHolder:
+        return cast(answers.TokenHolder, self.call("GET", "/me"))
 
     # Documents
 
@@ -112,17 +119,25 @@ class Client:
         files = {}
         for file in answer["files"]:
             content = None if file["content"] is None else b64decode(file["content"])
-            files[file["path"].removeprefix(RULES_FOLDER)] = RemoteFile(file["version"], content, file["hashes"])
+            path = file["path"].removeprefix(RULES_FOLDER)
+            files[path] = RemoteFile(file["version"], content, file["hashes"], file.get("ruleSets", []))
         return RemoteSources(answer["version"], files)
+
+    def source_at(self, path: str, version: int) -> bytes | None:
+        """One version of a file in the folder of skills."""
+        return bytes_of(self.document(RULES_FOLDER + path, version))
 
     # Proposals
 
-    def propose(self, files: Sequence[ProposedFile], message: str) -> answers.ProposalDetails:
+    def propose(self, files: Sequence[ProposedFile], message: str, replaces: str | None) -> answers.ProposalDetails:
         changes = []
         for file in files:
             content = None if file.content is None else b64encode(file.content).decode()
             changes.append({"path": RULES_FOLDER + file.path, "base": file.base, "content": content})
-        return cast(answers.ProposalDetails, self.call("POST", "/proposals", {"message": message, "changes": changes}))
+        body: dict[str, object] = {"message": message, "changes": changes}
+        if replaces:  # the first release's server would refuse the key
+            body["replaces"] = replaces
+        return cast(answers.ProposalDetails, self.call("POST", "/proposals", body))
 
     def proposals(self, status: answers.ProposalStatus | None) -> list[answers.ProposalSummary]:
         return list(self.call("GET", "/proposals", status=status))
@@ -133,6 +148,16 @@ class Client:
     def decide(self, proposal: str, approve: bool, reason: str) -> answers.ProposalDetails:
         body = {"approve": approve, "reason": reason}
         return cast(answers.ProposalDetails, self.call("POST", f"/proposals/{proposal}/decision", body))
+
+    def withdraw(self, proposal: str, reason: str) -> answers.ProposalDetails:
+        return cast(answers.ProposalDetails, self.call("POST", f"/proposals/{proposal}/withdrawal", {"reason": reason}))
+
+    def roll_back_proposal(self, proposal: str, reason: str) -> answers.ProposalDetails:
+        return cast(answers.ProposalDetails, self.call("POST", f"/proposals/{proposal}/rollback", {"reason": reason}))
+
+    def page_of(self, proposal: str) -> str:
+        """The address at which people review a proposal."""
+        return f"{self.url.rstrip('/')}/review/{proposal}"
 
     def decisions(self) -> list[answers.LoggedDecision]:
         return list(self.call("GET", "/log"))
@@ -149,19 +174,40 @@ class Client:
 
     def call(self, method: str, path: str, body: object = None, **query: object) -> Any:
         """Send one request, and return its answer's JSON. A part of the query that is None is left out."""
+        from rulefold.project.registry.transport import request  # slow to import
+
         parameters = {"workspace": self.workspace} | {key: value for key, value in query.items() if value is not None}
         data = None if body is None else json.dumps(body).encode()
+        at = Position(self.url)
         try:
             target = f"{quote(path, errors='replace')}?{urlencode(parameters, errors='replace')}"
-            reply = request(self.url, method, target, _WAIT_SECONDS, data)
+            reply = request(self.url, self.token or token_for(self.url), method, target, _WAIT_SECONDS, data)
+        except OSError as error:
+            raise failure("no-registry", at, f"no registry answered: {error}") from None
+        if reply.location and HTTPStatus.MULTIPLE_CHOICES <= reply.status < HTTPStatus.BAD_REQUEST:
+            message = f"this redirects to {reply.location}, and the token is never sent after a redirect"
+            raise failure("no-registry", at, message, "If you trust that address, make it the registry's `url`.")
+        try:
             answer = json.loads(reply.body) if reply.body else None
-        except (OSError, ValueError) as error:
-            raise failure("no-registry", Position(self.url), f"no registry answered: {error}") from None
-        if reply.status >= HTTPStatus.MULTIPLE_CHOICES:  # a redirect or an error
+        except ValueError:
+            code = "too-large" if reply.status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE else "no-registry"
+            raise failure(code, at, f"no registry answered: the status is {reply.status}, without JSON") from None
+        if reply.status >= HTTPStatus.MULTIPLE_CHOICES:
             raise self._refusal(reply.status, answer)
         return answer
 
     def _refusal(self, status: int, answer: object) -> RulefoldError:
         detail = answer.get("detail", answer) if isinstance(answer, dict) else answer
-        hint = f"Put your token in {TOKEN_VARIABLE}." if status == HTTPStatus.UNAUTHORIZED else ""
+        hint = ""
+        if status == HTTPStatus.UNAUTHORIZED:
+            hint = f"Put your token in {TOKEN_VARIABLE}, or store it with `rulefold registry login`."
+        elif status == HTTPStatus.NOT_FOUND and detail == HTTPStatus.NOT_FOUND.phrase:
+            hint = "The server knows no such request. Check its address, or upgrade it."
         return failure(_CODE_BY_STATUS.get(status, "refused"), Position(self.url), str(detail), hint)
+
+
+def bytes_of(document: answers.DocumentVersion) -> bytes | None:
+    """A document as it was stored. None for a binary one from the first release's server, which does not send it."""
+    if document["text"] is not None:
+        return document["text"].encode()
+    return b64decode(document["content"]) if "content" in document else None

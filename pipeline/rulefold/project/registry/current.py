@@ -18,12 +18,14 @@ from urllib.parse import urlencode
 from rulefold.base.places import file_name, state_folder
 from rulefold.base.records import PlainRecord
 from rulefold.model.hook_formats import in_current_format
-from rulefold.project.registry.transport import TOKEN_VARIABLE, request
+from rulefold.project.registry.tokens import TOKEN_VARIABLE, token_for
+from rulefold.project.registry.transport import request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rulefold.model.hook_table import PublishedRuleSet
 
+_PATIENT_SECONDS = 120
 _SECONDS_IN = {"days": 86_400, "hours": 3_600, "minutes": 60}
 
 
@@ -36,9 +38,11 @@ class _Refresh(PlainRecord):
     """The rest of a sentence that starts with "the registry"."""
 
 
-def current_rules(url: str, workspace: str, seconds: float) -> tuple[PublishedRuleSet | None, str]:
-    """The rules, and what the user should be told of them. None means that the synced rules serve."""
-    file = os.path.join(state_folder(), "registry", file_name(f"{url} {workspace}"))
+def current_rules(
+    url: str, workspace: str, seconds: float, otherwise: str = "the rules of the last sync"
+) -> tuple[PublishedRuleSet | None, str]:
+    """The rules, and what the user should be told of them. None means that what `otherwise` names has to serve."""
+    file = _copy_file(url, workspace)
     etag, body = _read_copy(file)
     refresh = _refresh_in_time(url, workspace, seconds, file, etag)
     if refresh.is_copy_replaced:
@@ -48,7 +52,7 @@ def current_rules(url: str, workspace: str, seconds: float) -> tuple[PublishedRu
     try:
         rules = in_current_format(stored) if stored else None
     except ValueError:
-        return None, "the registry is newer than this rulefold; using the rules of the last sync"
+        return None, f"the registry is newer than this rulefold; using {otherwise}"
 
     if refresh.is_nothing_published:
         return None, ""
@@ -56,9 +60,24 @@ def current_rules(url: str, workspace: str, seconds: float) -> tuple[PublishedRu
         return rules, ""
     trouble = f"the registry {refresh.trouble}"
     if not rules:
-        return None, f"{trouble}, and there is no local copy; using the rules of the last sync"
+        return None, f"{trouble}, and there is no local copy; using {otherwise}"
     age = _in_words(time.time() - os.path.getmtime(file))
     return rules, f"{trouble}; using the local copy of version {rules['version']}, which is {age} old"
+
+
+def refresh_copy(url: str, workspace: str) -> str:
+    """Bring the local copy up to date, with more patience than a hook has. Returns what went wrong, if anything.
+
+    A pull does this, so that the hook never falls back on rules that are older than the pulled ones.
+    """
+    file = _copy_file(url, workspace)
+    etag, _ = _read_copy(file)
+    trouble = _refresh_in_time(url, workspace, _PATIENT_SECONDS, file, etag).trouble
+    return f"the registry {trouble}" if trouble else ""
+
+
+def _copy_file(url: str, workspace: str) -> str:
+    return os.path.join(state_folder(), "registry", file_name(f"{url} {workspace}"))
 
 
 def _refresh_in_time(url: str, workspace: str, seconds: float, file: str, etag: str) -> _Refresh:
@@ -80,14 +99,17 @@ def _refresh_in_time(url: str, workspace: str, seconds: float, file: str, etag: 
 
 def _refresh(url: str, workspace: str, seconds: float, file: str, etag: str) -> _Refresh:
     """Bring the local copy, whose ETag is given, up to date."""
-    reply = request(url, "GET", f"/rules?{urlencode({'workspace': workspace})}", seconds, etag=etag)
+    token = token_for(url)
+    if not token:
+        return _Refresh(trouble=f"needs a token, in {TOKEN_VARIABLE} or from `rulefold registry login`")
+    reply = request(url, token, "GET", f"/rules?{urlencode({'workspace': workspace})}", seconds, etag=etag)
     if reply.status == HTTPStatus.NOT_MODIFIED and etag:
         os.utime(file)  # a copy's age counts from when it was last known to be current
         return _Refresh()
     if reply.status == HTTPStatus.NO_CONTENT:
         return _Refresh(is_nothing_published=True)
     if reply.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-        return _Refresh(trouble=f"refused the token in {TOKEN_VARIABLE}")
+        return _Refresh(trouble="refused the token")
     if reply.status != HTTPStatus.OK:
         return _Refresh(trouble=f"answered {reply.status}")
     if not _is_whole(reply.etag, reply.body):
@@ -98,7 +120,7 @@ def _refresh(url: str, workspace: str, seconds: float, file: str, etag: str) -> 
 
 def _write_copy(file: str, etag: str, body: bytes) -> None:
     os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
-    staged = f"{file}.{os.getpid()}"
+    staged = f"{file}.{os.getpid()}.{threading.get_ident()}"
     with open(staged, "wb") as copy:
         copy.write(etag.encode() + b"\n" + body)
     os.replace(staged, file)

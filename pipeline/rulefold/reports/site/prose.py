@@ -1,7 +1,7 @@
 """A rule's Markdown as HTML. Its own HTML stays text, and nothing is loaded from elsewhere."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -28,7 +28,20 @@ _RULE_ADDRESS = re.compile(
 )
 
 
-def as_html(text: str, removed_lines: Container[int] = ()) -> Markup:
+LinkResolver = Callable[[str], str | None]
+"""Gives the page that a link within the rules leads to, or None when there is none."""
+
+
+def _page_on_the_site(address: str) -> str | None:
+    """The site has a page for each rule, and for no other file of the build."""
+    rule = _RULE_ADDRESS.fullmatch(address)
+    if not rule:
+        return None
+    folder = f"{rule['skill_folder']}{layout.RULES}/" if rule["skill_folder"] else ""
+    return f"./{folder}{rule['rule_id']}.html"
+
+
+def as_html(text: str, removed_lines: Container[int] = (), leads_to: LinkResolver = _page_on_the_site) -> Markup:
     """The HTML for a column of a rule's page. Blocks that start on one of `removed_lines` are marked."""
     tokens = _MARKDOWN.parse(text)
     for token in tokens:
@@ -40,7 +53,7 @@ def as_html(text: str, removed_lines: Container[int] = ()) -> Markup:
             token.hidden = False  # in a tight list, a paragraph would have no element to carry the mark
         for child in token.children or ():
             if child.type == "link_open":
-                _relink(child)
+                _relink(child, leads_to)
     return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
 
 
@@ -51,11 +64,11 @@ def _first_line(block: Token) -> int | None:
     return first
 
 
-def _relink(link: Token) -> None:
-    """Lead a link to a rule's page on the site. The site has no other file of the build, so other links lose theirs."""
+def _relink(link: Token, leads_to: LinkResolver) -> None:
     address = str(link.attrs["href"])
-    if rule := _RULE_ADDRESS.fullmatch(address):
-        folder = f"{rule['skill_folder']}{layout.RULES}/" if rule["skill_folder"] else ""
-        link.attrs["href"] = f"./{folder}{rule['rule_id']}.html"
-    elif not address.startswith(_SAFE_SCHEMES):
+    if address.startswith(_SAFE_SCHEMES):
+        return
+    if page := leads_to(address):
+        link.attrs["href"] = page
+    else:
         del link.attrs["href"]

@@ -20,7 +20,8 @@ class GetDoc(Tool):
 
     def run(self, session: Session) -> str:
         document = session.registry().document(self.path)
-        return f"{document['path']}, version {document['version']}\n\n{document['text']}"
+        text = "This is not a text file." if document["text"] is None else document["text"]
+        return f"{document['path']}, version {document['version']}\n\n{text}"
 
 
 class PutDoc(Tool):
@@ -77,6 +78,6 @@ def registry_tools(session: Session) -> list[type[Tool]]:
 
 def _can_approve(session: Session) -> bool:
     try:
-        return bool(session.registry().call("GET", "/me")["canApprove"])
+        return session.registry().me()["canApprove"]
     except RulefoldError:
         return False  # while the registry is down, nothing can be decided anyway

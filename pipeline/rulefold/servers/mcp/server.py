@@ -1,5 +1,6 @@
 """Serve the tools to one client, over standard input and output."""
 
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
@@ -13,7 +14,7 @@ from rulefold.base.diagnostics import RulefoldError
 from rulefold.servers.mcp.registry_tools import REGISTRY_INSTRUCTIONS, registry_tools
 from rulefold.servers.mcp.rule_tools import RULE_INSTRUCTIONS, RULE_TOOLS
 from rulefold.servers.mcp.session import Session
-from rulefold.servers.mcp.tool import ToolEffect, schema_of
+from rulefold.servers.mcp.tool import Tool, ToolEffect, schema_of
 
 # The protocol takes a tool without hints for one that writes, and destructively. Saying so would only cost tokens.
 _HINTS: dict[ToolEffect, types.ToolAnnotations | None] = {
@@ -41,12 +42,8 @@ def serve(session: Session) -> None:
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in tools:
             return _result(f"There is no tool `{params.name}`.", is_error=True)
-        try:
-            call = msgspec.convert(params.arguments or {}, tools[params.name])
-            text = await anyio.to_thread.run_sync(call.run, session, limiter=one_at_a_time)
-        except (RulefoldError, msgspec.ValidationError, OSError) as error:
-            return _result(str(error), is_error=True)
-        return _result(text)
+        answer = partial(_answer, tools[params.name], params.arguments or {}, session)
+        return await anyio.to_thread.run_sync(answer, limiter=one_at_a_time)
 
     async def run() -> None:
         server = Server(
@@ -60,6 +57,17 @@ def serve(session: Session) -> None:
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _answer(tool: type[Tool], arguments: dict[str, Any], session: Session) -> types.CallToolResult:
+    """Run one call. A notice goes into the text, since that is all that an agent sees."""
+    session.notices.clear()
+    try:
+        text, is_error = msgspec.convert(arguments, tool).run(session), False
+    except (RulefoldError, msgspec.ValidationError, OSError) as error:
+        text, is_error = str(error), True
+    notices = [f"Tell the user: {notice}." for notice in dict.fromkeys(session.notices)]
+    return _result("\n\n".join([*notices, text]), is_error)
 
 
 def _result(text: str, is_error: bool = False) -> types.CallToolResult:

@@ -27,10 +27,15 @@ class Session:
     conversation: str = field(default_factory=lambda: uuid.uuid4().hex)
     given: set[RuleRef] = field(default_factory=set)
     """The rules whose text the client has had, which `review` then only names."""
+    notices: list[str] = field(default_factory=list)
+    """What the running call has to say of its rules, such as that they may not be the approved ones."""
 
     def library(self) -> Library:
         """The rules as they are now. They are opened for each call, since they may change while a client runs."""
-        return open_library(self.settings, self.origin)
+        library = open_library(self.settings, self.origin)
+        if library.notice:
+            self.notices.append(library.notice)
+        return library
 
     def reviewer(self) -> Reviewer:
         return Reviewer.of(self.library(), self.settings)

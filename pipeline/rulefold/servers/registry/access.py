@@ -16,7 +16,10 @@ ROLES = ("read", "propose", "approve")
 """Each may do all that those before it may."""
 
 _LIVE_CALLERS = (
-    sa.select(*tokens.c["hash", "workspace", "name", "role", "is_agent"], *workspaces.c["version", "etag"])
+    sa.select(
+        *tokens.c["hash", "workspace", "name", "role", "is_agent"],
+        *workspaces.c["version", "etag", "allows_self_approval"],
+    )
     .join_from(tokens, workspaces)
     .where(tokens.c.hash.in_(sa.bindparam("hashes", expanding=True)), ~tokens.c.is_revoked)
 )
@@ -35,11 +38,21 @@ class Caller:
     """Of the workspace's latest rule set. It is 0 until one is published."""
     etag: str
     """Of that rule set."""
+    allows_self_approval: bool
 
     def may(self, role: str) -> bool:
         if role == "approve" and self.is_agent:
             return False
         return ROLES.index(self.role) >= ROLES.index(role)
+
+    def require(self, role: str) -> None:
+        if not self.may(role):
+            needed = "a person's token with the role" if role == "approve" else "the role"
+            raise Refusal(HTTPStatus.FORBIDDEN, f"this needs {needed} `{role}`")
+
+    def is_named(self, name: str) -> bool:
+        """Whether an author or approver of this name is the caller. One person may hold several tokens."""
+        return self.name.casefold() == name.casefold()
 
 
 def hashed(token: str) -> str:
@@ -66,23 +79,20 @@ class Gatekeeper:
         self._waiting: _TokenBatch | None = None
         self._one_query_at_a_time = asyncio.Lock()
 
-    async def admit(self, token: str, workspace: str | None, role: str) -> Caller:
+    async def admit(self, token_hash: str, workspace: str | None, role: str) -> Caller:
         """The token's holder, provided that they have this role, and belong to the workspace if one is named."""
-        caller = await self._holder_of(token)
+        caller = await self._holder_of(token_hash)
         if caller is None:
             raise Refusal(HTTPStatus.UNAUTHORIZED, "the token is missing, unknown or revoked")
         if workspace is not None and workspace != caller.workspace:
             raise Refusal(HTTPStatus.FORBIDDEN, "the token is for another workspace")
-        if not caller.may(role):
-            needed = "a person's token with the role" if role == "approve" else "the role"
-            raise Refusal(HTTPStatus.FORBIDDEN, f"this needs {needed} `{role}`")
+        caller.require(role)
         return caller
 
-    async def _holder_of(self, token: str) -> Caller | None:
+    async def _holder_of(self, token_hash: str) -> Caller | None:
         if self._waiting is None:
             hashes: set[str] = set()
             self._waiting = _TokenBatch(hashes, asyncio.create_task(self._look_up(hashes)))
-        token_hash = hashed(token)
         self._waiting.hashes.add(token_hash)
         callers = await asyncio.shield(self._waiting.callers)  # a cancelled request must not cancel the others' query
         return callers.get(token_hash)

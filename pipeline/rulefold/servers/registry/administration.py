@@ -1,4 +1,4 @@
-"""Creating, listing and revoking tokens. No route leads here: it takes access to the database itself."""
+"""Tokens, and the settings of a workspace. No route leads here: it takes access to the database itself."""
 
 import re
 import secrets
@@ -8,8 +8,9 @@ from typing import TypedDict
 
 import sqlalchemy as sa
 
+from rulefold.base.diagnostics import did_you_mean
 from rulefold.servers.registry.access import hashed
-from rulefold.servers.registry.database import now, writing
+from rulefold.servers.registry.database import now, place_of, writing
 from rulefold.servers.registry.decisions import log_decision
 from rulefold.servers.registry.refusal import Refusal
 from rulefold.servers.registry.tables import NAME_CHARS, tokens, workspaces
@@ -56,6 +57,7 @@ def list_tokens(engine: sa.Engine, workspace: str) -> list[ListedToken]:
     """A workspace's tokens, oldest first, the revoked ones too."""
     query = tokens.select().where(tokens.c.workspace == workspace).order_by(tokens.c.created)
     with engine.connect() as connection:
+        _check_workspace(connection, workspace)
         rows = connection.execute(query).all()
     return [
         ListedToken(id=row.hash[:_ID_DIGITS], name=row.name, role=row.role, agent=row.is_agent, revoked=row.is_revoked)
@@ -69,11 +71,38 @@ def revoke_tokens(engine: sa.Engine, workspace: str, id_or_name: str, reason: st
     has_name = tokens.c.name == id_or_name
     chosen = tokens.update().where(tokens.c.workspace == workspace, has_id | has_name, ~tokens.c.is_revoked)
     with writing(engine, workspace) as connection:
+        _check_workspace(connection, workspace)
         count = connection.execute(chosen.values(is_revoked=True)).rowcount
         if not count:
             raise Refusal(HTTPStatus.NOT_FOUND, f"no live token in `{workspace}` has the id or name `{id_or_name}`")
         log_decision(connection, workspace, "token revoked", id_or_name, _LOGGED_AS, reason)
     return count
+
+
+def self_approval(engine: sa.Engine, workspace: str, is_allowed: bool | None, reason: str = "") -> bool:
+    """Whether people may approve their own proposals here. Unless `is_allowed` is None, it is set first."""
+    is_this_workspace = workspaces.c.name == workspace
+    with writing(engine, workspace) as connection:
+        _check_workspace(connection, workspace)
+        was_allowed = bool(connection.scalar(sa.select(workspaces.c.allows_self_approval).where(is_this_workspace)))
+        if is_allowed is None or is_allowed == was_allowed:
+            return was_allowed
+        connection.execute(workspaces.update().where(is_this_workspace).values(allows_self_approval=is_allowed))
+        action = "self-approval on" if is_allowed else "self-approval off"
+        log_decision(connection, workspace, action, workspace, _LOGGED_AS, reason)
+    return is_allowed
+
+
+def has_workspaces(engine: sa.Engine) -> bool:
+    with engine.connect() as connection:
+        return connection.execute(workspaces.select()).first() is not None
+
+
+def _check_workspace(connection: sa.Connection, workspace: str) -> None:
+    names = connection.scalars(sa.select(workspaces.c.name)).all()
+    if workspace not in names:
+        message = f"there is no workspace `{workspace}` in {place_of(connection.engine)}"
+        raise Refusal(HTTPStatus.NOT_FOUND, message + did_you_mean(workspace, names))
 
 
 def _check_new_token(workspace: str, name: str, role: str, is_agent: bool) -> None:

@@ -8,9 +8,20 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from rulefold.project.registry.answers import ProposalStatus, WriteAnswer
-from rulefold.servers.registry import bodies, decisions, documents, edits, proposals, rule_sets, usage
-from rulefold.servers.registry.dependencies import Approver, Engine, Proposer, Reader, admit, bearer_token
+from rulefold.project.registry.answers import ProposalStatus, TokenHolder, WriteAnswer
+from rulefold.servers.registry import (
+    bodies,
+    deciding,
+    decisions,
+    documents,
+    edits,
+    proposals,
+    proposing,
+    rollbacks,
+    rule_sets,
+    usage,
+)
+from rulefold.servers.registry.dependencies import Approver, Engine, Proposer, Reader, admit_bearer
 from rulefold.servers.registry.documents import Write
 
 router = APIRouter()
@@ -44,7 +55,7 @@ async def health() -> Response:
 )
 async def current_rules(request: Request) -> Response:
     """The published rule set, compiled for hooks. The ETag is the SHA-256 of the body."""
-    caller = await admit(request, bearer_token(request), "read")
+    caller = await admit_bearer(request, "read")
     if not caller.version:
         return Response(status_code=HTTPStatus.NO_CONTENT)
     headers = {"ETag": caller.etag, "Cache-Control": "private, no-cache", "Vary": "Accept-Encoding"}
@@ -67,18 +78,14 @@ def rule_files(caller: Reader, engine: Engine, version: VersionOrLatest = None) 
 
 @router.get("/me")
 def me(caller: Reader) -> RouteAnswer:
-    return {
-        "name": caller.name,
-        "workspace": caller.workspace,
-        "role": caller.role,
-        "canApprove": caller.may("approve"),
-    }
+    return TokenHolder(name=caller.name, workspace=caller.workspace, role=caller.role, canApprove=caller.may("approve"))
 
 
 @router.get("/docs")
 def search(caller: Reader, engine: Engine, q: SearchWords = "") -> Sequence[RouteAnswer]:
     with engine.connect() as connection:
-        return documents.search(connection, caller.workspace, q)
+        matches = documents.search(connection, caller.workspace, q)
+    return [{**match, "excerpt": match["excerpt"].casefold()} for match in matches]  # as this route was released
 
 
 @router.get("/docs/{path:path}")
@@ -132,8 +139,9 @@ def diff(caller: Reader, engine: Engine, path: str, old: VersionInQuery, new: Ve
 
 @router.post("/proposals", status_code=HTTPStatus.ACCEPTED)
 def propose(caller: Proposer, engine: Engine, body: bodies.Proposal) -> RouteAnswer:
+    """If you have already proposed just this, and it is still open, the answer is that proposal."""
     writes = [Write(change.path, change.base, change.content) for change in body.changes]
-    return proposals.propose(engine, caller, writes, body.message)
+    return proposing.propose(engine, caller, writes, body.message, replaces=body.replaces)
 
 
 @router.get("/proposals")
@@ -144,13 +152,24 @@ def list_proposals(caller: Reader, engine: Engine, status: ProposalStatus | None
 
 @router.get("/proposals/{name}")
 def read_proposal(caller: Reader, engine: Engine, name: str) -> RouteAnswer:
-    with engine.connect() as connection:
-        return proposals.describe(connection, caller.workspace, name)
+    return proposing.describe_afresh(engine, caller.workspace, name)
 
 
 @router.post("/proposals/{name}/decision")
 def decide(caller: Approver, engine: Engine, name: str, body: bodies.Decision) -> RouteAnswer:
-    return proposals.decide(engine, caller, name, body.approve, body.reason)
+    return deciding.decide(engine, caller, name, body.approve, body.reason)
+
+
+@router.post("/proposals/{name}/withdrawal")
+def withdraw(caller: Proposer, engine: Engine, name: str, body: bodies.Grounds) -> RouteAnswer:
+    """Close an open proposal of your own."""
+    return proposing.withdraw(engine, caller, name, body.reason)
+
+
+@router.post("/proposals/{name}/rollback")
+def roll_back_proposal(caller: Proposer, engine: Engine, name: str, body: bodies.Grounds) -> RouteAnswer:
+    """Propose undoing an approved proposal. For the person who approved it, that is published at once."""
+    return rollbacks.roll_back(engine, caller, name, body.reason)
 
 
 @router.get("/log")

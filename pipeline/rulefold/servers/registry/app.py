@@ -11,6 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rulefold.servers.registry import api, pages
 from rulefold.servers.registry.access import Gatekeeper
+from rulefold.servers.registry.pages.rendering import PREFIX
+from rulefold.servers.registry.pages.signing_in import refusal_page
 from rulefold.servers.registry.refusal import Refusal
 
 BODY_BYTES = 2 << 20
@@ -24,8 +26,9 @@ def create_app(engine: sa.Engine) -> FastAPI:
     app.state.engine = engine
     app.state.gatekeeper = Gatekeeper(engine)
     app.include_router(api.router)
-    app.include_router(pages.router)
-    app.add_api_route("/", lambda: RedirectResponse(pages.PREFIX), include_in_schema=False)
+    for router in pages.ROUTERS:
+        app.include_router(router, include_in_schema=False, dependencies=pages.GUARDS)
+    app.add_api_route("/", lambda: RedirectResponse(PREFIX), include_in_schema=False)
     app.add_middleware(_BodyLimit)
     for expected in (Refusal, RequestValidationError, sa.exc.OperationalError, sa.exc.TimeoutError):
         app.add_exception_handler(expected, _tell_refusal)
@@ -36,8 +39,8 @@ async def _tell_refusal(request: Request, error: Exception) -> Response:
     """Answer with a page on the review pages, and with JSON elsewhere."""
     refusal = _as_refusal(error)
     message = str(refusal).encode(errors="replace").decode()  # it may quote half a surrogate pair from the request
-    if request.url.path.startswith(pages.PREFIX):
-        return pages.refusal_page(request, refusal.status, message)
+    if request.url.path.startswith(PREFIX):
+        return refusal_page(request, refusal.status, message)
     headers = {"WWW-Authenticate": "Bearer"} if refusal.status == HTTPStatus.UNAUTHORIZED else None
     return JSONResponse({"detail": message}, refusal.status, headers)
 

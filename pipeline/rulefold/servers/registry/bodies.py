@@ -6,7 +6,7 @@ A model's name and docstring are published in the OpenAPI description, so notes 
 from datetime import date
 from typing import Annotated, Literal
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+from pydantic import Base64Bytes, BaseModel, BeforeValidator, ConfigDict, Field
 
 from rulefold.base import limits
 from rulefold.servers.registry.tables import REF_CHARS
@@ -16,6 +16,8 @@ _NO_NUL_OR_TRAILING_SPACE = r"^[^\x00]*[^\x00\s]$"  # MariaDB overlooks trailing
 LARGEST_INTEGER = 2**31 - 1
 
 Remark = Annotated[str, Field(max_length=2_000, pattern=NO_NUL)]
+# A browser counts a line break as one character, and sends it as two.
+FormRemark = Annotated[Remark, BeforeValidator(lambda typed: str(typed).replace("\r\n", "\n"))]
 StoredInteger = Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
 
 
@@ -44,6 +46,11 @@ class FileChange(_StrictBody):
 class Proposal(_StrictBody):
     changes: Annotated[list[FileChange], Field(min_length=1, max_length=limits.SOURCE_FILES)]
     message: Remark = ""
+    replaces: Annotated[Remark | None, Field(description="An open proposal of yours, which this one updates.")] = None
+
+
+class Grounds(_StrictBody):
+    reason: Remark = ""
 
 
 class Decision(_StrictBody):

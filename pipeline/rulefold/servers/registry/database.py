@@ -1,8 +1,9 @@
 """Connections, migrations, and the one kind of transaction that writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from rulefold.base.diagnostics import Position, failure
+from rulefold.servers.registry.refusal import Refusal
 from rulefold.servers.registry.tables import workspaces
 
 _DRIVERS = {
@@ -24,14 +26,22 @@ _WAIT_SECONDS = 60
 # Beyond the five that a pool keeps open. With these, each of the 40 threads that run routes can have a connection.
 _EXTRA_SQLITE_CONNECTIONS = 40
 _EXTRA_SERVER_CONNECTIONS = 35
+_STATEMENT_BYTES = 32 << 10  # room for the rest of a statement, with its path and its message
 _POSTGRESQL_LOCK_ID = 7311  # any number, as long as every release uses the same
 
 
-def open_database(url_or_path: str) -> sa.Engine:
-    """An engine on a database that has every migration. A bare path names an SQLite file."""
+def open_database(url_or_path: str, must_exist: bool = False) -> sa.Engine:
+    """An engine on a database that has every migration. A bare path names an SQLite file.
+
+    With `must_exist`, a database that holds no registry is refused, and nothing is made in it.
+    """
     at = Position("--db")
     try:
         engine = _create_engine(url_or_path)
+        if must_exist and not _holds_a_registry(engine):
+            engine.dispose()
+            hint = "Run this where the server runs, or name its database with --db or RULEFOLD_DB."
+            raise failure("no-database", at, f"there is no registry in {place_of(engine)}", hint)
         _migrate(engine)
     except CommandError:
         raise failure("newer-format", at, "a newer rulefold has migrated this database", "Upgrade rulefold.") from None
@@ -39,6 +49,13 @@ def open_database(url_or_path: str) -> sa.Engine:
         drivers_error = getattr(error, "orig", error)
         raise failure("no-database", at, str(drivers_error).strip()) from None
     return engine
+
+
+def place_of(engine: sa.Engine) -> str:
+    """Where a database is, for a message: an SQLite file's whole path, or a URL without its password."""
+    if engine.name == "sqlite":
+        return str(_sqlite_file(engine).absolute())
+    return engine.url.render_as_string(hide_password=True)
 
 
 @contextmanager
@@ -59,9 +76,35 @@ def next_number(connection: sa.Connection, table: sa.Table, workspace: str) -> i
     return (highest or 0) + 1
 
 
-def now() -> str:
+def now(plus: timedelta = timedelta()) -> str:
     """The time as it is stored: text, which sorts and reads the same in every database."""
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return (datetime.now(UTC) + plus).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def check_sizes(connection: sa.Connection, sizes: Mapping[str, int]) -> None:
+    """Refuse a value that MariaDB would not take, which it says only by hanging up. `sizes` has bytes by name."""
+    if connection.dialect.name not in ("mariadb", "mysql"):
+        return
+    packet = connection.exec_driver_sql("SELECT @@max_allowed_packet").scalar_one()
+    largest = (packet - _STATEMENT_BYTES) // 2  # the driver may send each byte as two characters
+    for name, size in sizes.items():
+        if size > largest:
+            message = (
+                f"{name} takes {size:,} bytes, and this database stores at most {largest:,} at once; "
+                "its administrator can raise max_allowed_packet"
+            )
+            raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, message)
+
+
+def _holds_a_registry(engine: sa.Engine) -> bool:
+    if engine.name == "sqlite" and not _sqlite_file(engine).is_file():
+        return False  # connecting would make it
+    return sa.inspect(engine).has_table(workspaces.name)
+
+
+def _sqlite_file(engine: sa.Engine) -> Path:
+    name = engine.url.database or ""
+    return Path(name.removeprefix("file:") if "uri" in engine.url.query else name)
 
 
 def _create_engine(url_or_path: str) -> sa.Engine:

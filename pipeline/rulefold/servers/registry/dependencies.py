@@ -7,19 +7,19 @@ import sqlalchemy as sa
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
-from rulefold.servers.registry.access import Caller, Gatekeeper
+from rulefold.servers.registry.access import Caller, Gatekeeper, hashed
 
 
-async def admit(request: Request, token: str, role: str) -> Caller:
+async def admit(request: Request, token_hash: str, role: str) -> Caller:
     """The token's holder, provided that they have this role in the workspace that the request names."""
     gatekeeper: Gatekeeper = request.app.state.gatekeeper
-    return await gatekeeper.admit(token, request.query_params.get("workspace"), role)
+    return await gatekeeper.admit(token_hash, request.query_params.get("workspace"), role)
 
 
-def bearer_token(request: Request) -> str:
-    """The token in the Authorization header. It is empty when there is none."""
+async def admit_bearer(request: Request, role: str) -> Caller:
+    """Like `admit`, for the token in the Authorization header."""
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
+    return await admit(request, hashed(token.strip() if scheme.lower() == "bearer" else ""), role)
 
 
 def _caller_with(role: str) -> Callable[..., Awaitable[Caller]]:
@@ -27,7 +27,7 @@ def _caller_with(role: str) -> Callable[..., Awaitable[Caller]]:
     async def caller(
         request: Request, _token: Annotated[object, Depends(HTTPBearer(auto_error=False))], workspace: str | None = None
     ) -> Caller:
-        return await admit(request, bearer_token(request), role)
+        return await admit_bearer(request, role)
 
     return caller
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from base64 import b64encode
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -10,18 +11,15 @@ import sqlalchemy as sa
 
 from rulefold.base import limits
 from rulefold.base.text import as_text, one_line, sha256
-from rulefold.files.sources import is_hidden
 from rulefold.project.registry.answers import DocumentHistoryItem, DocumentMatch, DocumentVersion
 from rulefold.project.registry.client import RULES_FOLDER
-from rulefold.servers.registry.database import now
+from rulefold.servers.registry.database import check_sizes, now
 from rulefold.servers.registry.diffs import diff_file
+from rulefold.servers.registry.paths import check_new_source, check_path
 from rulefold.servers.registry.refusal import Refusal
-from rulefold.servers.registry.tables import PATH_CHARS, documents, versions
+from rulefold.servers.registry.tables import BYTES, documents, versions
 
-FOLDERS = (RULES_FOLDER, "guides/", "notes/")
-# A backslash, a control character, or half a surrogate pair.
-_FORBIDDEN_IN_PATH = re.compile(r"[\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-_MAX_MATCHES = 50
+MAX_MATCHES = 50
 _EXCERPT_CHARS = 160
 _CHARS_BEFORE_MATCH = 40
 
@@ -36,24 +34,8 @@ class Write(NamedTuple):
     """None deletes the document."""
 
 
-def check_path(path: str) -> None:
-    """Refuse a path that lies outside our folders, or that a pull could not write as it stands."""
-    is_valid = (
-        path.startswith(FOLDERS)
-        and len(path) <= PATH_CHARS
-        and all(part and not is_hidden(part) for part in path.split("/"))
-        and not _FORBIDDEN_IN_PATH.search(path)
-        and path == unicodedata.normalize("NFC", path).strip()
-    )
-    if not is_valid:
-        message = (
-            f"a path starts with {' or '.join(FOLDERS)}, and has no hidden part and {PATH_CHARS} characters at most"
-        )
-        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, message)
-
-
 def check_writes(connection: sa.Connection, workspace: str, writes: Sequence[Write]) -> None:
-    """Refuse a write that is based on a stale version, deletes what is not there, or is too large."""
+    """Refuse a write that is based on a stale version, deletes what is not there, or cannot be stored or pulled."""
     query = sa.select(*documents.c["path", "version", "is_deleted"]).where(documents.c.workspace == workspace)
     if len(writes) == 1:
         query = query.where(documents.c.path == writes[0].path)
@@ -65,14 +47,22 @@ def check_writes(connection: sa.Connection, workspace: str, writes: Sequence[Wri
         row = latest.get(write.path)
         version = row.version if row else 0
         is_absent = row is None or row.is_deleted
-        creates_it = is_absent and write.base == 0
-        if write.base != version and not creates_it:
+        if is_stale(write.base, version, is_absent):
             message = f"{write.path} is at version {version}, and this write is based on {write.base}"
             raise Refusal(HTTPStatus.CONFLICT, message)
         if write.content is None and is_absent:
             raise Refusal(HTTPStatus.NOT_FOUND, f"there is no document {write.path}")
         if write.content is not None and len(write.content) > limits.FILE_BYTES:
             raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"{write.path} passes {limits.FILE_BYTES:,} bytes")
+        if is_absent and write.path.startswith(RULES_FOLDER):
+            check_new_source(write.path)
+    check_sizes(connection, {write.path: max(len(write.content or b""), _search_bytes(write)) for write in writes})
+
+
+def is_stale(base: int, version: int, is_absent: bool) -> bool:
+    """Whether a write that is based on `base` comes too late for a document that is now at `version`."""
+    creates_it = is_absent and base == 0
+    return base != version and not creates_it
 
 
 def store(
@@ -110,7 +100,10 @@ def read(connection: sa.Connection, workspace: str, path: str, version: int | No
     if row.content is None:
         raise Refusal(HTTPStatus.NOT_FOUND, f"{path} was deleted in version {row.version}")
     text = as_text(row.content)
-    return DocumentVersion(path=path, version=row.version, author=row.author, created=row.created, text=text)
+    document = DocumentVersion(path=path, version=row.version, author=row.author, created=row.created, text=text)
+    if text is None:
+        document["content"] = b64encode(row.content).decode()
+    return document
 
 
 def content_at(connection: sa.Connection, workspace: str, path: str, version: int | None) -> bytes | None:
@@ -140,6 +133,14 @@ def history(connection: sa.Connection, workspace: str, path: str) -> list[Docume
     ]
 
 
+def sources(connection: sa.Connection, workspace: str) -> list[str]:
+    """The paths of the files in the latest rule set."""
+    is_a_source = documents.c.path.startswith(RULES_FOLDER) & ~documents.c.is_deleted
+    return sorted(
+        connection.scalars(sa.select(documents.c.path).where(documents.c.workspace == workspace, is_a_source))
+    )
+
+
 def search(connection: sa.Connection, workspace: str, text: str) -> list[DocumentMatch]:
     """The documents that hold every word; with no word, all of them.
 
@@ -150,15 +151,17 @@ def search(connection: sa.Connection, workspace: str, text: str) -> list[Documen
         .where(documents.c.workspace == workspace, ~documents.c.is_deleted)
         .order_by(documents.c.path)
     )
-    words = text.casefold().split()
+    words = _for_search(text).split()
     if not words:
         return [DocumentMatch(path=row.path, version=row.version, excerpt="") for row in connection.execute(query)]
 
     holds_each_word = [documents.c.search_text.contains(word, autoescape=True) for word in words]
-    query = query.add_columns(documents.c.search_text).where(*holds_each_word).limit(_MAX_MATCHES)
+    is_latest = sa.and_(*(versions.c[key] == documents.c[key] for key in ("workspace", "path", "version")))
+    start = sa.func.substr(versions.c.content, 1, limits.RULE_BYTES, type_=BYTES).label("start")
+    query = query.add_columns(start).join_from(documents, versions, is_latest).where(*holds_each_word)
     return [
-        DocumentMatch(path=row.path, version=row.version, excerpt=_excerpt(row.search_text, words[0]))
-        for row in connection.execute(query)
+        DocumentMatch(path=row.path, version=row.version, excerpt=_excerpt(row.start or b"", words[0]))
+        for row in connection.execute(query.limit(MAX_MATCHES))
     ]
 
 
@@ -178,13 +181,27 @@ def _find_version(connection: sa.Connection, workspace: str, path: str, version:
 
 
 def _search_text(write: Write) -> str:
-    """What a search looks at, without letter case: the path on a line of its own, then the start of the content."""
-    start = (write.content or b"")[: limits.RULE_BYTES]
-    return f"{write.path}\n{as_text(start) or ''}".casefold()
+    """What a search looks at: the path on a line of its own, then the start of the content."""
+    return _for_search(f"{write.path}\n{_searched_part(write.content or b'')}")
 
 
-def _excerpt(search_text: str, word: str) -> str:
+def _search_bytes(write: Write) -> int:
+    return len(_search_text(write).encode())
+
+
+def _searched_part(content: bytes) -> str:
+    """The start of a text. It may be cut in the middle of a character."""
+    start = content[: limits.RULE_BYTES]
+    return "" if b"\0" in start else start.decode("utf-8-sig", errors="ignore")
+
+
+def _for_search(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _excerpt(content: bytes, word: str) -> str:
     """The content around a word or, when only the path holds it, the content's start."""
-    _path, _, content = search_text.partition("\n")
-    start = max(content.find(word) - _CHARS_BEFORE_MATCH, 0)
-    return one_line(content[start : start + _EXCERPT_CHARS])
+    text = _searched_part(content)
+    found = re.search(re.escape(word), text, re.IGNORECASE)
+    start = max(found.start() - _CHARS_BEFORE_MATCH, 0) if found else 0
+    return one_line(text[start : start + _EXCERPT_CHARS])

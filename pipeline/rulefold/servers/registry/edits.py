@@ -4,17 +4,18 @@ import sqlalchemy as sa
 
 from rulefold.project.registry.answers import WriteAnswer
 from rulefold.project.registry.client import RULES_FOLDER
-from rulefold.servers.registry import documents, proposals
+from rulefold.servers.registry import documents, proposing
 from rulefold.servers.registry.access import Caller
 from rulefold.servers.registry.database import writing
 from rulefold.servers.registry.documents import Write
+from rulefold.servers.registry.paths import check_path
 
 
 def write_or_propose(engine: sa.Engine, caller: Caller, write: Write, message: str) -> WriteAnswer:
     """Make the change if it needs no approval, and otherwise propose it."""
-    documents.check_path(write.path)
+    check_path(write.path)
     if write.path.startswith(RULES_FOLDER):
-        proposal = proposals.propose(engine, caller, [write], message)
+        proposal = proposing.propose(engine, caller, [write], message)
         return WriteAnswer(path=write.path, proposal=proposal["id"], approvable=proposal["evidence"]["approvable"])
     with writing(engine, caller.workspace) as connection:
         documents.check_writes(connection, caller.workspace, [write])

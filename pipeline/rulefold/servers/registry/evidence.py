@@ -1,11 +1,12 @@
 """What a reviewer needs to know of a change to the rules, worked out by the compiler and the hook's own matcher."""
 
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 
+from rulefold.base import limits
 from rulefold.base.diagnostics import Diagnostic, Position, Report, RulefoldError
 from rulefold.base.settings import Settings
 from rulefold.compiler.compile import compile_skills
@@ -14,7 +15,9 @@ from rulefold.files.grouping import group_skills
 from rulefold.files.sources import SkillFolder
 from rulefold.model.build import Build
 from rulefold.model.manifest import OTHER_LAYER, layer_sizes
+from rulefold.model.skill import Skill
 from rulefold.project.registry.client import RULES_FOLDER
+from rulefold.project.registry.merging import line_of_marker
 from rulefold.reports.audit.findings import Finding
 from rulefold.reports.audit.trees import Tree, audit_trees
 from rulefold.reports.measure.changes import TokenChange
@@ -24,7 +27,9 @@ from rulefold.servers.registry.guard_trials import GuardsByRule, GuardTrial, gua
 Files = Mapping[str, bytes]
 """A folder of skills, in memory."""
 
+NOT_AUDITED = "not-audited"
 _LOCATION = RULES_FOLDER.removesuffix("/")  # what messages call that folder
+_DIFF_BYTES = 4 << 20
 _COMPILER_LOCK = threading.Lock()  # the stemmer is not safe between threads, and one build at a time bounds memory
 
 
@@ -39,11 +44,18 @@ class Evidence(Struct, frozen=True):
     guards: list[GuardTrial]
 
 
-def examine(workspace: str, old: Files, new: Files, old_tokens: Mapping[str, int]) -> tuple[Evidence, Build | None]:
-    """The evidence on a change from `old` to `new`, and the new build if the change can be approved."""
+def examine(
+    workspace: str, old: Files, new: Files, old_tokens: Mapping[str, int], remarks: Iterable[Diagnostic]
+) -> tuple[Evidence, Build | None]:
+    """The evidence on a change from `old` to `new`, and the new build if the change can be approved.
+
+    `remarks` are what the history of the rules has to add.
+    """
     changed = {path for path in {*old, *new} if old.get(path) != new.get(path)}
     report = Report()
-    _check_names(new, report)
+    report.extend(remarks)
+    _check_whole(new, report)
+    _check_markers(new, changed, report)
     with _COMPILER_LOCK:
         build = _build(workspace, new, changed, report)
         losses = _audit(old, new, report)
@@ -52,7 +64,7 @@ def examine(workspace: str, old: Files, new: Files, old_tokens: Mapping[str, int
     new_tokens = tokens_by_layer(build) if build else {}
     evidence = Evidence(
         approvable=not report.failed,
-        diff="".join(diff_file(RULES_FOLDER + path, old.get(path), new.get(path)) for path in sorted(changed)),
+        diff=_diff(old, new, changed),
         diagnostics=report.diagnostics,
         tokens=[TokenChange(layer, old_tokens.get(layer, 0), tokens) for layer, tokens in new_tokens.items()],
         losses=losses,
@@ -61,19 +73,51 @@ def examine(workspace: str, old: Files, new: Files, old_tokens: Mapping[str, int
     return evidence, (build if evidence.approvable else None)
 
 
+def skills_in(workspace: str, files: Files) -> tuple[Skill, ...]:
+    """The skills of a published rule set, parsed."""
+    if not files:
+        return ()
+    with _COMPILER_LOCK:
+        return parse_skills(group_skills(files, workspace, _LOCATION), Settings().examples, Report())
+
+
 def tokens_by_layer(build: Build) -> dict[str, int]:
     """The size of each layer that agents read."""
     return {size.layer: size.tokens for size in layer_sizes(build.manifest, build.catalog) if size.layer != OTHER_LAYER}
 
 
-def _check_names(files: Files, report: Report) -> None:
-    """Every machine must be able to pull the files, also one that does not tell upper from lower case."""
+def _check_whole(files: Files, report: Report) -> None:
+    """Every machine must be able to pull and read the files, also one that does not tell upper from lower case."""
     taken = {str(folder).casefold() for path in files for folder in PurePosixPath(path).parents}
     for path in files:
         if path.casefold() in taken:
             message = "another file or folder has this name, in some letter case"
             report.error("bad-name", Position(RULES_FOLDER + path), message)
         taken.add(path.casefold())
+    if len(files) > limits.SOURCE_FILES or sum(map(len, files.values())) > limits.SOURCE_BYTES:
+        message = f"the sources would pass {limits.SOURCE_FILES:,} files or {limits.SOURCE_BYTES:,} bytes"
+        report.error("too-large", Position(_LOCATION), message)
+
+
+def _check_markers(files: Files, changed: Collection[str], report: Report) -> None:
+    """The compiler finds markers in rules, but not in a script or a code block."""
+    for path in changed:
+        if line := line_of_marker(files.get(path)):
+            at = Position(RULES_FOLDER + path, line)
+            report.error("conflict", at, "the markers of a conflict are still in this file")
+
+
+def _diff(old: Files, new: Files, changed: Collection[str]) -> str:
+    """The diff of each file in turn. One that would take the whole past its limit is only named."""
+    parts = []
+    room = _DIFF_BYTES
+    for path in sorted(changed):
+        part = diff_file(RULES_FOLDER + path, old.get(path), new.get(path))
+        if len(part.encode()) > room:
+            part = f"{RULES_FOLDER}{path}: left out, since the diff would pass {_DIFF_BYTES:,} bytes\n"
+        parts.append(part)
+        room -= len(part.encode())
+    return "".join(parts)
 
 
 def _build(workspace: str, files: Files, changed: Collection[str], report: Report) -> Build | None:
@@ -94,7 +138,7 @@ def _audit(old: Files, new: Files, report: Report) -> list[Finding]:
         return audit_trees(Tree(_LOCATION, old), Tree(_LOCATION, new), Settings())
     for found in failures.diagnostics:
         message = f"the loss audit could not run: {found.message}"
-        report.warning("not-audited", Position(found.file, found.line), message)
+        report.warning(NOT_AUDITED, Position(found.file, found.line), message)
     return []
 
 

@@ -1,161 +1,42 @@
-"""The only way that rules change: someone proposes, and someone else approves."""
+"""Proposals as they are stored and read. `proposing`, `deciding` and `rollbacks` make and close them."""
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
 
 import sqlalchemy as sa
 
-from rulefold.base.formats import encode_json
 from rulefold.project.registry.answers import ProposalDetails, ProposalStatus, ProposalSummary
-from rulefold.project.registry.client import RULES_FOLDER
-from rulefold.servers.registry import documents, rule_sets
 from rulefold.servers.registry.access import Caller
-from rulefold.servers.registry.database import next_number, now, writing
 from rulefold.servers.registry.decisions import decision_on, log_decision
-from rulefold.servers.registry.documents import Write
-from rulefold.servers.registry.evidence import Evidence, examine
+from rulefold.servers.registry.documents import Write, is_stale
 from rulefold.servers.registry.refusal import Refusal
-from rulefold.servers.registry.tables import proposals, proposed_files
+from rulefold.servers.registry.tables import documents, proposals, proposed_files, versions
+
+ProposalRow = sa.Row[Any]
 
 _MAX_LISTED = 200
 # `P-12`, `p12` or `12`. Nine digits fit every database's integer.
 _PROPOSAL_NAME = re.compile(r"(?:P-?)?(?P<number>[0-9]{1,9})", re.IGNORECASE)
 
 
-def propose(engine: sa.Engine, caller: Caller, writes: Sequence[Write], message: str) -> ProposalDetails:
-    """Store a change to the rules for review, with the evidence of what it would do."""
-    workspace = caller.workspace
-    _check_paths(writes)
-    with engine.connect() as connection:
-        documents.check_writes(connection, workspace, writes)
-        latest = rule_sets.latest(connection, workspace)
-    old, new = _before_and_after(latest.contents, writes)
-    if old == new:
-        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "this would change nothing")
-    evidence, _ = examine(workspace, old, new, latest.tokens_by_layer)
-
-    with writing(engine, workspace) as connection:
-        documents.check_writes(connection, workspace, writes)  # others could write while the change was examined
-        number = next_number(connection, proposals, workspace)
-        connection.execute(
-            proposals.insert().values(
-                workspace=workspace,
-                number=number,
-                status="open",
-                author=caller.name,
-                message=message,
-                created=now(),
-                evidence=encode_json(evidence).decode(),
-            )
-        )
-        files = [{"workspace": workspace, "number": number, **write._asdict()} for write in writes]
-        connection.execute(proposed_files.insert(), files)
-        return describe(connection, workspace, _id_of(number))
+def id_of(number: int) -> str:
+    return f"P-{number}"
 
 
-def decide(engine: sa.Engine, caller: Caller, name: str, approve: bool, reason: str) -> ProposalDetails:
-    """Approve or reject an open proposal. An approval publishes the whole rule set in the same transaction."""
-    if not reason.strip():
-        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "a decision needs a reason")
-    with writing(engine, caller.workspace) as connection:
-        proposal = _find(connection, caller.workspace, name)
-        proposal_id = _id_of(proposal.number)
-        if proposal.status != "open":
-            raise Refusal(HTTPStatus.CONFLICT, f"{proposal_id} is already {proposal.status}")
-
-        if approve:
-            if proposal.author.casefold() == caller.name.casefold():
-                raise Refusal(HTTPStatus.FORBIDDEN, "nobody may approve their own proposal")
-            evidence = _publish(connection, proposal)
-            outcome = {"status": "approved", "evidence": encode_json(evidence).decode()}
-        else:
-            outcome = {"status": "rejected"}
-        connection.execute(proposals.update().where(_belongs_to(proposal, proposals)).values(outcome))
-        log_decision(connection, caller.workspace, outcome["status"], proposal_id, caller.name, reason)
-        return describe(connection, caller.workspace, name)
+def version_message(proposal: ProposalRow) -> str:
+    """The message of each version that a proposal publishes. It is also what links the two."""
+    return f"{id_of(proposal.number)} {proposal.message}"
 
 
-def describe(connection: sa.Connection, workspace: str, name: str) -> ProposalDetails:
-    """One proposal, with its files, its evidence and what was decided."""
-    proposal = _find(connection, workspace, name)
-    paths = connection.scalars(sa.select(proposed_files.c.path).where(_belongs_to(proposal, proposed_files)))
-    return {
-        **_summary(proposal),
-        "files": sorted(paths),
-        "evidence": json.loads(proposal.evidence),
-        "decision": decision_on(connection, workspace, _id_of(proposal.number)),
-    }
+def id_in(version_message: str) -> str:
+    """The proposal that published a version of a rule."""
+    return version_message.partition(" ")[0]
 
 
-def summaries(connection: sa.Connection, workspace: str, status: ProposalStatus | None = None) -> list[ProposalSummary]:
-    """The proposals with this status, or with any: the open ones first, and then the newest."""
-    is_decided = proposals.c.status != "open"
-    query = (
-        sa.select(*proposals.c["number", "status", "author", "message", "created"])
-        .where(proposals.c.workspace == workspace)
-        .order_by(is_decided, proposals.c.number.desc())
-        .limit(_MAX_LISTED)
-    )
-    if status:
-        query = query.where(proposals.c.status == status)
-    return [_summary(row) for row in connection.execute(query)]
-
-
-def _check_paths(writes: Sequence[Write]) -> None:
-    paths = [write.path for write in writes]
-    for path in paths:
-        documents.check_path(path)
-    are_all_rules = all(path.startswith(RULES_FOLDER) for path in paths)
-    if not are_all_rules or len(set(paths)) < len(paths):
-        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, f"a proposal changes files under {RULES_FOLDER}, each once")
-
-
-def _publish(connection: sa.Connection, proposal: sa.Row[Any]) -> Evidence:
-    """Make a proposal's changes, and publish the result as the next rule set.
-
-    Others may have been approved since it was made, so it is examined again. The new evidence is returned.
-    """
-    workspace = proposal.workspace
-    proposal_id = _id_of(proposal.number)
-    if not json.loads(proposal.evidence)["approvable"]:
-        raise Refusal(HTTPStatus.CONFLICT, f"{proposal_id} does not build, or fails its own examples")
-    rows = connection.execute(proposed_files.select().where(_belongs_to(proposal, proposed_files)))
-    writes = [Write(row.path, row.base, row.content) for row in rows]
-    documents.check_writes(connection, workspace, writes)
-
-    latest = rule_sets.latest(connection, workspace)
-    old, new = _before_and_after(latest.contents, writes)
-    evidence, build = examine(workspace, old, new, latest.tokens_by_layer)
-    if build is None:
-        first_error = next(found for found in evidence.diagnostics if found.severity == "error")
-        raise Refusal(HTTPStatus.CONFLICT, f"{proposal_id} no longer builds: {first_error}")
-
-    version = latest.version + 1
-    message = f"{proposal_id} {proposal.message}"
-    for write in writes:
-        documents.store(connection, workspace, write, proposal.author, message, rule_set=version)
-    rule_sets.publish(connection, workspace, version, build)
-    return evidence
-
-
-def _before_and_after(
-    contents: Mapping[str, bytes | None], writes: Sequence[Write]
-) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """The folder of skills as it is, and as the writes would leave it."""
-    written = {write.path: write.content for write in writes}
-    return _as_folder_of_skills(contents), _as_folder_of_skills({**contents, **written})
-
-
-def _as_folder_of_skills(contents: Mapping[str, bytes | None]) -> dict[str, bytes]:
-    """Documents as the compiler takes them: sorted, by their path in the folder, and without the deleted ones."""
-    in_order = sorted(contents.items())
-    return {path.removeprefix(RULES_FOLDER): content for path, content in in_order if content is not None}
-
-
-def _find(connection: sa.Connection, workspace: str, name: str) -> sa.Row[Any]:
+def find(connection: sa.Connection, workspace: str, name: str) -> ProposalRow:
     named = _PROPOSAL_NAME.fullmatch(name)
     if named:
         query = proposals.select().where(proposals.c.workspace == workspace, proposals.c.number == int(named["number"]))
@@ -165,16 +46,128 @@ def _find(connection: sa.Connection, workspace: str, name: str) -> sa.Row[Any]:
     raise Refusal(HTTPStatus.NOT_FOUND, "there is no such proposal")
 
 
-def _belongs_to(proposal: sa.Row[Any], table: sa.Table) -> sa.ColumnElement[bool]:
+def find_open(connection: sa.Connection, workspace: str, name: str) -> ProposalRow:
+    proposal = find(connection, workspace, name)
+    if proposal.status != "open":
+        message = f"{id_of(proposal.number)} is already {proposal.status}"
+        if successor := _linked(connection, proposal, proposals.c.replaces):
+            message += f" by {successor}"
+        raise Refusal(HTTPStatus.CONFLICT, message)
+    return proposal
+
+
+def writes_of(connection: sa.Connection, proposal: ProposalRow) -> list[Write]:
+    """What a proposal asks for, by path."""
+    rows = connection.execute(proposed_files.select().where(_belongs_to(proposal, proposed_files)))
+    return sorted((Write(row.path, row.base, row.content) for row in rows), key=lambda write: write.path)
+
+
+def amend(connection: sa.Connection, proposal: ProposalRow, **columns: object) -> None:
+    """Change what is known of a proposal. Its files never change."""
+    connection.execute(proposals.update().where(_belongs_to(proposal, proposals)).values(columns))
+
+
+def close(connection: sa.Connection, proposal: ProposalRow, status: ProposalStatus, by: Caller, reason: str) -> None:
+    """End an open proposal, and log that. The caller is `writing`."""
+    amend(connection, proposal, status=status)
+    is_self_approval = status == "approved" and by.is_named(proposal.author)
+    log_decision(connection, by.workspace, status, id_of(proposal.number), by.name, reason, is_self_approval)
+
+
+def describe(connection: sa.Connection, workspace: str, name: str) -> ProposalDetails:
+    """One proposal, with its files, its evidence as it was stored, and what has become of it."""
+    proposal = find(connection, workspace, name)
+    paths = connection.scalars(sa.select(proposed_files.c.path).where(_belongs_to(proposal, proposed_files)))
+    overtakers = overtakers_of(connection, proposal)
+    evidence = json.loads(proposal.evidence)
+    return {
+        **_summary(proposal, overtakers),
+        "approvable": evidence["approvable"],
+        "files": sorted(paths),
+        "evidence": evidence,
+        "decision": decision_on(connection, workspace, id_of(proposal.number)),
+        "outdatedFiles": sorted(overtakers),
+        "replaces": id_of(proposal.replaces) if proposal.replaces else None,
+        "replacedBy": _linked(connection, proposal, proposals.c.replaces),
+        "rollsBack": id_of(proposal.rolls_back) if proposal.rolls_back else None,
+        "isRepeat": False,
+        "rolledBackBy": _linked(connection, proposal, proposals.c.rolls_back, statuses=("open", "approved")),
+    }
+
+
+def summaries(
+    connection: sa.Connection,
+    workspace: str,
+    status: ProposalStatus | None = None,
+    skipped: int = 0,
+    count: int = _MAX_LISTED,
+) -> list[ProposalSummary]:
+    """The proposals with this status, or with any: the open ones first, and then the newest."""
+    is_decided = proposals.c.status != "open"
+    query = (
+        sa.select(*proposals.c["workspace", "number", "status", "author", "message", "created", "is_approvable"])
+        .where(proposals.c.workspace == workspace)
+        .order_by(is_decided, proposals.c.number.desc())
+        .offset(skipped)
+        .limit(count)
+    )
+    if status:
+        query = query.where(proposals.c.status == status)
+    return [_summary(row, overtakers_of(connection, row)) for row in connection.execute(query).all()]
+
+
+def overtakers_of(connection: sa.Connection, proposal: ProposalRow) -> dict[str, list[str]]:
+    """For each file of an open proposal that has changed since it was made, the proposals that changed it."""
+    if proposal.status != "open":
+        return {}
+    query = (
+        sa.select(*proposed_files.c["path", "base"], *documents.c["version", "is_deleted"], versions.c.message)
+        .join_from(proposed_files, documents, _is_the_same_file(documents))
+        .join(versions, _is_the_same_file(versions) & (versions.c.version > proposed_files.c.base))
+        .where(_belongs_to(proposal, proposed_files))
+        .order_by(versions.c.rule_set)
+    )
+    overtakers: dict[str, list[str]] = {}
+    for row in connection.execute(query):
+        if is_stale(row.base, row.version, row.is_deleted):
+            overtakers.setdefault(row.path, []).append(id_in(row.message))
+    return overtakers
+
+
+def all_of(overtakers: dict[str, list[str]]) -> list[str]:
+    """Each of the proposals that overtook any file, once."""
+    return list(dict.fromkeys(name for names in overtakers.values() for name in names))
+
+
+def _linked(
+    connection: sa.Connection, proposal: ProposalRow, link: sa.ColumnElement[int], statuses: Sequence[str] = ()
+) -> str | None:
+    """The latest proposal that names this one in the column `link`."""
+    query = sa.select(sa.func.max(proposals.c.number)).where(
+        proposals.c.workspace == proposal.workspace, link == proposal.number
+    )
+    if statuses:
+        query = query.where(proposals.c.status.in_(statuses))
+    number = connection.scalar(query)
+    return id_of(number) if number else None
+
+
+def _belongs_to(proposal: ProposalRow, table: sa.Table) -> sa.ColumnElement[bool]:
     """The condition that picks a proposal's rows in a table."""
     return sa.and_(table.c.workspace == proposal.workspace, table.c.number == proposal.number)
 
 
-def _summary(row: sa.Row[Any]) -> ProposalSummary:
+def _is_the_same_file(table: sa.Table) -> sa.ColumnElement[bool]:
+    return sa.and_(table.c.workspace == proposed_files.c.workspace, table.c.path == proposed_files.c.path)
+
+
+def _summary(row: ProposalRow, overtakers: dict[str, list[str]]) -> ProposalSummary:
     return ProposalSummary(
-        id=_id_of(row.number), status=row.status, author=row.author, message=row.message, created=row.created
+        id=id_of(row.number),
+        status=row.status,
+        author=row.author,
+        message=row.message,
+        created=row.created,
+        approvable=row.is_approvable,
+        outdatedBy=all_of(overtakers),
     )
-
-
-def _id_of(number: int) -> str:
-    return f"P-{number}"

@@ -29,31 +29,54 @@ class LatestRules(NamedTuple):
     """The rule set that a proposal is compared with. Until one is published, it is version 0 and empty."""
 
     version: int
-    contents: dict[str, bytes | None]
-    """By a document's path. None is a file that was deleted."""
+    contents: dict[str, bytes]
+    """By a document's path."""
     tokens_by_layer: dict[str, int]
 
 
+class CompiledRuleSet(NamedTuple):
+    """A rule set that is ready to be published."""
+
+    version: int
+    zipped: bytes
+    """The answer to `GET /rules`."""
+    etag: str
+    tokens_by_layer: dict[str, int]
+
+
+def latest_version(connection: sa.Connection, workspace: str) -> int:
+    query = sa.select(workspaces.c.version).where(workspaces.c.name == workspace)
+    return int(connection.execute(query).scalar_one())
+
+
 def latest(connection: sa.Connection, workspace: str) -> LatestRules:
-    version = connection.execute(sa.select(workspaces.c.version).where(workspaces.c.name == workspace)).scalar_one()
-    contents = {path: row.content for path, row in _files_in(connection, workspace, version).items()}
+    version = latest_version(connection, workspace)
+    contents = contents_of(connection, workspace, version)
     layers = connection.scalar(sa.select(rule_sets.c.layers).where(_is_rule_set(workspace, version)))
     return LatestRules(version, contents, json.loads(layers) if layers else {})
 
 
-def publish(connection: sa.Connection, workspace: str, version: int, build: Build) -> None:
-    """Make a build the workspace's latest rule set. The caller is `writing`, and has stored its sources."""
+def contents_of(connection: sa.Connection, workspace: str, version: int) -> dict[str, bytes]:
+    """The source files of a rule set, by a document's path."""
+    rows = _files_in(connection, workspace, version)
+    return {path: row.content for path, row in rows.items() if row.content is not None}
+
+
+def compiled(build: Build, workspace: str, version: int) -> CompiledRuleSet:
+    """A build in the form in which it would be published as this version."""
     body = _body_of(build, workspace, version)
-    connection.execute(
-        rule_sets.insert().values(
-            workspace=workspace,
-            version=version,
-            body=gzip.compress(body, _GZIP_LEVEL, mtime=0),
-            layers=json.dumps(tokens_by_layer(build)),
-        )
-    )
     etag = f'"{hashlib.sha256(body).hexdigest()}"'
-    connection.execute(workspaces.update().where(workspaces.c.name == workspace).values(version=version, etag=etag))
+    return CompiledRuleSet(version, gzip.compress(body, _GZIP_LEVEL, mtime=0), etag, tokens_by_layer(build))
+
+
+def publish(connection: sa.Connection, workspace: str, rule_set: CompiledRuleSet) -> None:
+    """Make this the workspace's latest rule set. The caller is `writing`, and has stored its sources."""
+    version, layers = rule_set.version, json.dumps(rule_set.tokens_by_layer)
+    connection.execute(
+        rule_sets.insert().values(workspace=workspace, version=version, body=rule_set.zipped, layers=layers)
+    )
+    is_this_workspace = workspaces.c.name == workspace
+    connection.execute(workspaces.update().where(is_this_workspace).values(version=version, etag=rule_set.etag))
 
 
 @functools.lru_cache(maxsize=_BODIES_IN_MEMORY)
@@ -76,8 +99,8 @@ def sources(engine: sa.Engine, caller: Caller, version: int | None) -> Published
         raise Refusal(HTTPStatus.NOT_FOUND, f"the latest rule set is version {caller.version}")
     with engine.connect() as connection:
         rows = _files_in(connection, caller.workspace, version)
-        hashes = _all_hashes(connection, caller.workspace)
-    files = [_as_answer(path, rows.get(path), hashes[path]) for path in sorted(hashes)]
+        pasts = _all_versions(connection, caller.workspace, caller.version)
+    files = [_as_answer(path, rows.get(path), pasts[path]) for path in sorted(pasts)]
     return PublishedFiles(version=version, files=files)
 
 
@@ -110,21 +133,27 @@ def _files_in(connection: sa.Connection, workspace: str, rule_set: int) -> dict[
     return {row.path: row for row in connection.execute(query)}
 
 
-def _all_hashes(connection: sa.Connection, workspace: str) -> dict[str, list[str]]:
-    """For each file that any rule set has had, the hash of each of its versions."""
-    is_in_a_rule_set = versions.c.rule_set.is_not(None)
-    query = sa.select(*versions.c["path", "hash"]).where(versions.c.workspace == workspace, is_in_a_rule_set)
-    hashes: dict[str, list[str]] = {}
+def _all_versions(connection: sa.Connection, workspace: str, latest_rule_set: int) -> dict[str, list[sa.Row[Any]]]:
+    """For each file that any rule set has had, each of its versions in order, without the content."""
+    query = (
+        sa.select(*versions.c["path", "hash", "rule_set"])
+        .where(versions.c.workspace == workspace, versions.c.rule_set <= latest_rule_set)
+        .order_by(versions.c.version)
+    )
+    pasts: dict[str, list[sa.Row[Any]]] = {}
     for row in connection.execute(query):
-        hashes.setdefault(row.path, []).append(row.hash)
-    return hashes
+        pasts.setdefault(row.path, []).append(row)
+    return pasts
 
 
-def _as_answer(path: str, row: sa.Row[Any] | None, hashes: list[str]) -> PublishedFile:
-    if row is None:
-        return PublishedFile(path=path, version=0, hashes=hashes, content=None)
-    content = None if row.content is None else b64encode(row.content).decode()
-    return PublishedFile(path=path, version=row.version, hashes=hashes, content=content)
+def _as_answer(path: str, row: sa.Row[Any] | None, past: list[sa.Row[Any]]) -> PublishedFile:
+    return PublishedFile(
+        path=path,
+        version=row.version if row else 0,
+        hashes=[version.hash for version in past],
+        ruleSets=[version.rule_set for version in past],
+        content=None if row is None or row.content is None else b64encode(row.content).decode(),
+    )
 
 
 def _is_rule_set(workspace: str, version: int) -> sa.ColumnElement[bool]:

@@ -48,6 +48,11 @@ def _optional(name: str, kind: Any) -> sa.Column[Any]:
     return sa.Column(name, kind, nullable=True)
 
 
+def _switch(name: str) -> sa.Column[Any]:
+    """A column that is off unless it is set."""
+    return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
+
+
 def _workspace(is_key: bool = True) -> sa.Column[Any]:
     return sa.Column("workspace", _WORKSPACE, sa.ForeignKey("workspaces.name"), nullable=False, primary_key=is_key)
 
@@ -59,6 +64,7 @@ workspaces = _table(
     _required("version", sa.Integer),  # of the latest rule set, or 0
     _required("etag", sa.String(66)),  # of the latest rule set: its SHA-256, in quotes
     _required("writes", sa.BigInteger),  # raised by each writer, only to lock the row
+    _switch("allows_self_approval"),
 )
 
 tokens = _table(
@@ -70,6 +76,14 @@ tokens = _table(
     _required("is_agent", sa.Boolean),
     _required("is_revoked", sa.Boolean),
     _required("created", _TIME),
+)
+
+# Who is signed in to the review pages. The cookie is a random value of its own, and is stored hashed too.
+sessions = _table(
+    "sessions",
+    _key("hash", _SHA256),
+    sa.Column("token", _SHA256, sa.ForeignKey("tokens.hash"), nullable=False),
+    _required("expires", _TIME),
 )
 
 # Each document's latest state, for checking a write and for searching.
@@ -92,7 +106,7 @@ versions = _table(
     _required("hash", _SHA256),  # empty for a deletion
     _optional("rule_set", sa.Integer),  # the one that published this version; null for a note or guide
     _required("author", _NAME),
-    _required("message", TEXT),
+    _required("message", TEXT),  # of a rule, it starts with the id of the proposal and a space
     _required("created", _TIME),
 )
 
@@ -114,6 +128,11 @@ proposals = _table(
     _required("message", TEXT),
     _required("created", _TIME),
     _required("evidence", TEXT),  # JSON
+    # The next two are null in a proposal that the first release stored, until it is examined again.
+    _optional("examined_on", sa.Integer),  # the rule set on which the evidence was worked out
+    _optional("is_approvable", sa.Boolean),  # as the evidence says, which is too large for a list to read
+    _optional("replaces", sa.Integer),  # the number of the proposal that this one updates
+    _optional("rolls_back", sa.Integer),  # the number of the proposal that this one undoes
 )
 
 # The writes that each proposal asks for.
@@ -131,10 +150,11 @@ decisions = _table(
     _workspace(),
     _key("number", sa.Integer),
     _required("action", sa.String(20)),
-    _required("subject", _NAME),  # a proposal's id, or a token's id or name
+    _required("subject", _NAME),  # a proposal's id, a token's id or name, or the workspace
     _required("who", _NAME),
     _required("reason", TEXT),
     _required("created", _TIME),
+    _switch("is_self_approval"),
 )
 
 # How often one thing happened to one rule, by day and machine.

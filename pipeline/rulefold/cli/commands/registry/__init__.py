@@ -2,10 +2,10 @@
 
 import click
 
-from rulefold.cli.commands.registry import admin, copies, documents, proposals
+from rulefold.cli.commands.registry import admin, copies, documents, login, proposals
 
 command = click.Group(
     "registry",
-    [*admin.COMMANDS, *copies.COMMANDS, *documents.COMMANDS, *proposals.COMMANDS],
+    [*admin.COMMANDS, *copies.COMMANDS, *documents.COMMANDS, *login.COMMANDS, *proposals.COMMANDS],
     help="One shared, versioned source of rules for a team. Client commands read their token from RULEFOLD_TOKEN.",
 )

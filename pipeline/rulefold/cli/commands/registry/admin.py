@@ -21,7 +21,7 @@ workspace_option = click.option("--workspace", required=True, metavar="NAME")
 
 
 @contextmanager
-def _database(url: str) -> Iterator["Engine"]:
+def _database(url: str, must_exist: bool = True) -> Iterator["Engine"]:
     """Open what `--db` names, for as long as the block runs, and show its refusals as diagnostics.
 
     A registry belongs to no project, so the block runs where the user stands and not in a project's root. Otherwise a
@@ -32,13 +32,22 @@ def _database(url: str) -> Iterator["Engine"]:
         from rulefold.servers.registry.refusal import Refusal
 
     with chdir(workplace().working_folder):
-        engine = open_database(url)
+        engine = open_database(url, must_exist)
         try:
             yield engine
         except Refusal as refusal:
             raise failure("refused", Position("arguments"), str(refusal)) from None
         finally:
             engine.dispose()
+
+
+def _tell_if_new(engine: "Engine") -> None:
+    """Someone who stands in the wrong folder has just made a second database."""
+    from rulefold.servers.registry.administration import has_workspaces
+    from rulefold.servers.registry.database import place_of
+
+    if not has_workspaces(engine):
+        click.echo(f"rulefold: this is a new registry, in {place_of(engine)}", err=True)
 
 
 @click.command("serve")
@@ -52,10 +61,11 @@ def serve(db: str, port: int, host: str, output: str) -> None:
     def announce(url: str) -> None:
         finish(output, text=f"Serving at {url}; review proposals at {url}/review", url=url)
 
-    with _database(db) as engine:
+    with _database(db, must_exist=False) as engine:
         with needing_extra("registry"):
             from rulefold.servers.registry.serving import run_server
 
+        _tell_if_new(engine)
         run_server(engine, host, port, announce)
 
 
@@ -71,9 +81,10 @@ token = click.Group("token", help="Create, list and revoke tokens.")
 @reporting()
 def create(db: str, workspace: str, name: str, role: str, is_agent: bool, output: str) -> None:
     """Print a new token. Only its hash is stored. The first token makes the workspace."""
-    with _database(db) as engine:
+    with _database(db, must_exist=False) as engine:
         from rulefold.servers.registry.administration import create_token
 
+        _tell_if_new(engine)
         new_token = create_token(engine, workspace, name, role, is_agent)
     finish(output, text=new_token, token=new_token)
 
@@ -107,4 +118,24 @@ def revoke(which: str, db: str, workspace: str, reason: str, output: str) -> Non
     finish(output, text=f"Revoked {plural(count, 'token')}.", revoked=count)
 
 
-COMMANDS = (serve, token)
+@click.command("workspace")
+@db_option
+@workspace_option
+@click.option(
+    "--self-approval/--no-self-approval",
+    "is_allowed",
+    default=None,
+    help="Whether a person may approve their own proposals. It is off at first. An agent never may.",
+)
+@click.option("--reason", default="", metavar="TEXT", help="Logged with the change.")
+@reporting()
+def workspace_(db: str, workspace: str, is_allowed: bool | None, reason: str, output: str) -> None:
+    """Show or change how a workspace approves."""
+    with _database(db) as engine:
+        from rulefold.servers.registry.administration import self_approval
+
+        is_allowed = self_approval(engine, workspace, is_allowed, reason)
+    finish(output, text=f"Self-approval is {'on' if is_allowed else 'off'} in {workspace}.", selfApproval=is_allowed)
+
+
+COMMANDS = (serve, token, workspace_)

@@ -27,14 +27,3 @@ def with_client(command: Command) -> Command:
         return command(client=Client.of(replace(settings, registry=registry)), **options)
 
     return run
-
-
-def plain(text: str) -> str:
-    """Other people's text, with the control characters that would steer a terminal shown as escapes."""
-    return "".join(map(_harmless, text))
-
-
-def _harmless(char: str) -> str:
-    if char.isprintable() or char in "\n\t":
-        return char
-    return char.encode("unicode_escape").decode()

@@ -6,43 +6,76 @@ from pathlib import Path
 import click
 
 from rulefold.base.settings import Settings
-from rulefold.base.text import plural
-from rulefold.cli.commands.registry.connecting import message_option, plain, with_client
+from rulefold.base.text import plural, printable
+from rulefold.cli.commands.registry.connecting import message_option, with_client
 from rulefold.cli.commands.registry.proposals import diagnostics_of, proposal_text
 from rulefold.cli.options import with_settings
 from rulefold.cli.output import finish, table
 from rulefold.cli.paths import project_option
 from rulefold.project.registry.client import Client
 
+_FILES_NAMED = 10
+
+base_option = click.option(
+    "--base",
+    type=click.IntRange(0),
+    metavar="VERSION",
+    help="The version of the rules that this folder started from. [default: found by itself]",
+)
+
 
 @click.command("push")
 @message_option
-@click.option("--base", type=click.IntRange(0), metavar="VERSION", help="[default: what this folder last pulled]")
+@click.option("--update", metavar="ID", help="Replace this proposal of yours. [default: this folder's open one]")
+@click.option("--new", "is_separate", is_flag=True, help="Leave this folder's open proposal, and propose the rest.")
+@base_option
+@click.option("--allow-undo", "allows_undo", is_flag=True, help="Files that are back at an old version are meant.")
 @with_client
 @with_settings("skills")
-def push(client: Client, settings: Settings, message: str, base: int | None, output: str) -> None:
-    """Propose the changes in a folder of skills."""
-    from rulefold.project.registry import copies
+def push(
+    client: Client,
+    settings: Settings,
+    message: str,
+    update: str | None,
+    is_separate: bool,
+    base: int | None,
+    allows_undo: bool,
+    output: str,
+) -> None:
+    """Propose the changes in a folder of skills, merged with what others have changed."""
+    from rulefold.project.registry.copies import pushing
 
-    proposal = copies.push(client, Path(settings.skills), message, base)
+    if update and is_separate:
+        raise click.UsageError("--update and --new exclude each other.")
+    request = pushing.PushRequest(message, base, update, is_separate, allows_undo)
+    proposal, diagnostics = pushing.push(client, Path(settings.skills), request)
     if proposal:
-        finish(output, diagnostics_of(proposal), proposal_text(proposal, in_full=False), proposal=proposal)
+        text = proposal_text(client, proposal, in_full=False)
+        finish(output, [*diagnostics, *diagnostics_of(proposal)], text, proposal=proposal)
     else:
-        finish(output, text="Nothing has changed here.", proposal=None)
+        text = "Nothing else has changed here." if is_separate else "Nothing has changed here."
+        finish(output, diagnostics, text, proposal=None)
 
 
 @click.command("pull")
 @click.option("--version", type=click.IntRange(0), metavar="N", help="[default: the latest]")
-@click.option("--force", is_flag=True, help="Replace copies that were edited here.")
+@click.option("--force", is_flag=True, help="Drop this folder's own changes and files. They are saved aside.")
+@base_option
 @with_client
 @with_settings("skills")
-def pull(client: Client, settings: Settings, version: int | None, force: bool, output: str) -> None:
-    """Write the approved rules into a folder of skills, byte for byte."""
-    from rulefold.project.registry import copies
+def pull(client: Client, settings: Settings, version: int | None, force: bool, base: int | None, output: str) -> None:
+    """Merge the approved rules into a folder of skills."""
+    from rulefold.project.registry.copies import pulling
 
-    pulled = copies.pull(client, Path(settings.skills), version, force)
-    text = f"{settings.skills} is at version {pulled.version}: {plural(len(pulled.changes), 'file')} changed."
-    finish(output, text=text, version=pulled.version, changed=[change.path for change in pulled.changes])
+    pulled = pulling.pull(client, Path(settings.skills), version, force, base)
+    lines = [f"{settings.skills} is at version {pulled.version}: {plural(len(pulled.changed), 'file')} changed."]
+    if pulled.edited:
+        lines.append(f"It keeps your own changes to {plural(len(pulled.edited), 'file')}:")
+        lines += [f"  {path}" for path in pulled.edited[:_FILES_NAMED]]
+        if pulled.edited[_FILES_NAMED:]:
+            lines.append("  …")
+    text = printable("\n".join(lines))
+    finish(output, pulled.diagnostics, text, version=pulled.version, changed=pulled.changed, edited=pulled.edited)
 
 
 @click.command("doctor")
@@ -69,7 +102,7 @@ def stats(client: Client, root: Path, send: bool, since: datetime | None, output
 
     totals = team_usage(client, root, since=since.date() if since else None, send_first=send)
     rows = [(total["day"], total["ref"], total["event"], total["count"], total["machines"]) for total in totals]
-    finish(output, text=plain(table(("day", "rule", "event", "count", "machines"), rows)), totals=totals)
+    finish(output, text=printable(table(("day", "rule", "event", "count", "machines"), rows)), totals=totals)
 
 
 COMMANDS = (push, pull, doctor, stats)

@@ -1,13 +1,14 @@
 """Commands that review proposals, and how a proposal is shown in a terminal."""
 
+from collections.abc import Iterator
 from typing import get_args
 
 import click
 import msgspec
 
 from rulefold.base.diagnostics import Diagnostic
-from rulefold.base.text import plural
-from rulefold.cli.commands.registry.connecting import plain, with_client
+from rulefold.base.text import one_line, plural, printable
+from rulefold.cli.commands.registry.connecting import with_client
 from rulefold.cli.output import finish
 from rulefold.project.registry.answers import LoggedDecision, ProposalDetails, ProposalStatus, ProposalSummary
 from rulefold.project.registry.client import Client
@@ -23,10 +24,10 @@ def proposals(client: Client, name: str | None, status: ProposalStatus | None, o
     """List the proposals, or show one with its evidence."""
     if name:
         proposal = client.proposal(name)
-        finish(output, text=proposal_text(proposal, in_full=True), proposal=proposal)
+        finish(output, text=proposal_text(client, proposal, in_full=True), proposal=proposal)
     else:
         summaries = client.proposals(status)
-        finish(output, text=plain("\n".join(map(_summary_line, summaries))), proposals=summaries)
+        finish(output, text=printable("\n".join(map(_summary_line, summaries))), proposals=summaries)
 
 
 @click.command("approve")
@@ -34,9 +35,9 @@ def proposals(client: Client, name: str | None, status: ProposalStatus | None, o
 @reason_option
 @with_client
 def approve(client: Client, name: str, reason: str, output: str) -> None:
-    """Publish someone else's proposal as the next version of the rules."""
+    """Publish a proposal as the next version of the rules."""
     proposal = client.decide(name, approve=True, reason=reason)
-    finish(output, text=plain(_summary_line(proposal)), proposal=proposal)
+    finish(output, text=printable(_summary_line(proposal)), proposal=proposal)
 
 
 @click.command("reject")
@@ -46,7 +47,31 @@ def approve(client: Client, name: str, reason: str, output: str) -> None:
 def reject(client: Client, name: str, reason: str, output: str) -> None:
     """Close a proposal without publishing it."""
     proposal = client.decide(name, approve=False, reason=reason)
-    finish(output, text=plain(_summary_line(proposal)), proposal=proposal)
+    finish(output, text=printable(_summary_line(proposal)), proposal=proposal)
+
+
+@click.command("withdraw")
+@click.argument("name", metavar="ID")
+@click.option("--reason", default="", metavar="TEXT", help="Logged with your name.")
+@with_client
+def withdraw(client: Client, name: str, reason: str, output: str) -> None:
+    """Close a proposal of your own. Its changes stay in your folder."""
+    proposal = client.withdraw(name, reason)
+    finish(output, text=printable(_summary_line(proposal)), proposal=proposal)
+
+
+@click.command("revert")
+@click.argument("name", metavar="ID")
+@reason_option
+@with_client
+def revert(client: Client, name: str, reason: str, output: str) -> None:
+    """Roll a whole approved proposal back, and keep what later ones changed.
+
+    That makes a proposal. If it was you who approved ID, it is published at once.
+    """
+    proposal = client.roll_back_proposal(name, reason)
+    errors = [found for found in diagnostics_of(proposal) if found.severity == "error"]
+    finish(output, errors, proposal_text(client, proposal, in_full=False), proposal=proposal)
 
 
 @click.command("log")
@@ -54,7 +79,7 @@ def reject(client: Client, name: str, reason: str, output: str) -> None:
 def log(client: Client, output: str) -> None:
     """List every decision, with who made it and why."""
     decisions = client.decisions()
-    finish(output, text=plain("\n".join(map(_decision_line, decisions))), decisions=decisions)
+    finish(output, text=printable("\n".join(map(_decision_line, decisions))), decisions=decisions)
 
 
 def diagnostics_of(proposal: ProposalDetails) -> list[Diagnostic]:
@@ -62,11 +87,10 @@ def diagnostics_of(proposal: ProposalDetails) -> list[Diagnostic]:
     return msgspec.convert(proposal["evidence"]["diagnostics"], list[Diagnostic])
 
 
-def proposal_text(proposal: ProposalDetails, in_full: bool) -> str:
+def proposal_text(client: Client, proposal: ProposalDetails, in_full: bool) -> str:
     """A proposal and its evidence. Only the full form has the diagnostics and the diff."""
     evidence = proposal["evidence"]
-    verdict = "builds" if evidence["approvable"] else "cannot be approved"
-    lines = [_summary_line(proposal), f"{plural(len(proposal['files']), 'file')}; {verdict}."]
+    lines = [_summary_line(proposal), *_standing(proposal), client.page_of(proposal["id"])]
     if in_full:
         lines += [str(diagnostic) for diagnostic in diagnostics_of(proposal)]
     for layer in evidence["tokens"]:
@@ -78,15 +102,49 @@ def proposal_text(proposal: ProposalDetails, in_full: bool) -> str:
         lines.append(f"guard of {trial['rule']} on `{trial['example']}`: {trial['before']} → {trial['after']}")
     if in_full:
         lines += ["", evidence["diff"].rstrip()]
-    return plain("\n".join(lines))
+    return printable("\n".join(lines))
+
+
+def _standing(proposal: ProposalDetails) -> Iterator[str]:
+    """What has become of a proposal, or what stands in its way."""
+    files = plural(len(proposal["files"]), "file")
+    if decision := proposal["decision"]:
+        yield f"{files}; {_what_was_decided(decision)}"
+    elif overtakers := proposal.get("outdatedBy"):
+        overtaken = proposal["outdatedFiles"][0]
+        yield f"{files}; cannot be approved, since {', '.join(overtakers)} changed {overtaken} first."
+        yield "When its author pushes again, the changes are merged."
+    else:
+        yield f"{files}; {'builds' if proposal['evidence']['approvable'] else 'cannot be approved'}."
+
+    if proposal.get("isRepeat"):
+        yield "You had already proposed just this."
+    if replaced := proposal.get("replaces"):
+        yield f"It replaces {replaced}."
+    if rollback := proposal.get("rolledBackBy"):
+        yield f"{rollback} is a rollback of it."
 
 
 def _summary_line(proposal: ProposalSummary) -> str:
-    return f"{proposal['id']}  {proposal['status']}  {proposal['author']}  {proposal['message']}".rstrip()
+    status: str = proposal["status"]
+    if proposal.get("outdatedBy"):
+        status += " (outdated)"
+    elif status == "open" and proposal.get("approvable") is False:
+        status += " (failing)"
+    return f"{proposal['id']}  {status}  {proposal['author']}  {one_line(proposal['message'])}".rstrip()
+
+
+def _what_was_decided(entry: LoggedDecision) -> str:
+    return f"{entry['action']} by {_who(entry)} at {entry['created']}: {entry['reason']}".removesuffix(": ")
 
 
 def _decision_line(entry: LoggedDecision) -> str:
-    return f"{entry['created']}  {entry['subject']} {entry['action']} by {entry['who']}: {entry['reason']}"
+    line = f"{entry['created']}  {entry['subject']} {entry['action']} by {_who(entry)}: {one_line(entry['reason'])}"
+    return line.removesuffix(": ")
 
 
-COMMANDS = (proposals, approve, reject, log)
+def _who(entry: LoggedDecision) -> str:
+    return f"{entry['who']} (self-approved)" if entry.get("selfApproved") else entry["who"]
+
+
+COMMANDS = (proposals, approve, reject, withdraw, revert, log)

@@ -1,0 +1,180 @@
+"""Bringing the registry's changes into a copy."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from rulefold.base.diagnostics import Diagnostic, Report, RulefoldError
+from rulefold.base.settings import FILE_NAME
+from rulefold.base.text import plural
+from rulefold.files.sources import is_clutter, is_hidden, portable_name
+from rulefold.files.trees import TreeReader
+from rulefold.files.writer import Change, Target
+from rulefold.project.registry.client import RULES_FOLDER, Client
+from rulefold.project.registry.copies.record import RecordStore
+from rulefold.project.registry.copies.state import CopyState, read_state
+from rulefold.project.registry.current import refresh_copy
+from rulefold.project.registry.merging import content_hash, line_of_marker
+from rulefold.project.registry.names import fault_on_every_system
+
+_Wanted = dict[str, bytes | None]
+"""What each file is to hold after the pull. A file that is left as it is, base and all, is not among them."""
+
+
+class PullResult(NamedTuple):
+    """The version that a folder now has, and what was done to bring it there."""
+
+    version: int
+    changed: list[str]
+    edited: list[str]
+    """The files in which the folder still has changes of its own."""
+    diagnostics: tuple[Diagnostic, ...]
+
+
+class _LocalFiles(NamedTuple):
+    contents: dict[str, bytes]
+    linked: set[str]
+    """Those that a symlink leads to, which we never write."""
+    faults: tuple[Diagnostic, ...]
+
+
+def pull(client: Client, folder: Path, version: int | None, force: bool, base: int | None = None) -> PullResult:
+    """Merge a rule set, by default the latest, into a folder. With `force`, the folder's own changes are dropped."""
+    report = Report()
+    target = Target(folder, is_all_generated=True)
+    with RecordStore(client, folder).locked() as store, target.locked():
+        files = _read_folder(folder)
+        copy = read_state(client, store, folder, dict(files.contents), report, version, base)
+        _refuse_unreadable(copy, files.faults)
+        wanted, conflicts = (_forced(copy, files.linked), []) if force else _merged(copy)
+        _leave_out_unwritable(copy, wanted, report)
+        obstacles = _make_room(copy, wanted, force, report)
+
+        before = {**copy.local, **obstacles}
+        changes = [Change(path, before.get(path), after) for path, after in wanted.items() if before.get(path) != after]
+        if force:
+            _keep_discarded(copy, changes, report)
+        _write(target, changes)
+        _note_the_result(copy, wanted)
+        copy.save(report)
+
+    for path in copy.bases:
+        if path in conflicts or (copy.is_edited(path) and line_of_marker(copy.local.get(path))):
+            copy.report_conflict(path, report)
+    if trouble := refresh_copy(client.url, client.workspace):
+        report.warning("stale-copy", copy.at(""), f"the hook's own copy of the rules may be older: {trouble}")
+    edited = [path for path in copy.bases if copy.is_edited(path)]
+    return PullResult(copy.published.sources.version, [change.path for change in changes], edited, report.diagnostics)
+
+
+def _read_folder(folder: Path) -> _LocalFiles:
+    """What cannot be read, such as a symlink to the user's other skills, need not be in a pull's way."""
+    faults = Report()
+    tree = TreeReader(folder)
+    paths = tree.take(tree.top_entries(), lambda entry: is_hidden(entry.on_disk.name), faults)
+    linked = {path for path, entry in tree.files.items() if entry.real_path != path or entry.on_disk.is_symlink()}
+    return _LocalFiles(tree.read(paths, faults), linked, faults.diagnostics)
+
+
+def _refuse_unreadable(copy: CopyState, faults: Collection[Diagnostic]) -> None:
+    """A published file that cannot be read here would otherwise count as deleted."""
+    published = [copy.at(path).file for path, file in copy.published.sources.files.items() if file.content is not None]
+    for fault in faults:
+        is_about_one = any(f"{file}/".startswith(f"{Path(fault.file).as_posix()}/") for file in published)
+        if is_about_one and fault.code != "bad-name":  # that names the folder of a file that no registry has
+            raise RulefoldError([fault])
+
+
+def _merged(copy: CopyState) -> tuple[_Wanted, list[str]]:
+    wanted: _Wanted = {}
+    conflicts = []
+    for path in copy.bases:
+        merged = copy.merged(path)
+        if merged.is_conflict:
+            conflicts.append(path)
+        if not merged.is_conflict or merged.content != copy.local.get(path):
+            wanted[path] = merged.content
+    return wanted, conflicts
+
+
+def _forced(copy: CopyState, linked: Collection[str]) -> _Wanted:
+    """The rule set's files and no others. In a folder that is a whole project, files that no rule set has had stay."""
+    published = copy.published.sources
+    is_a_project = any((copy.folder / name).exists() for name in (FILE_NAME, ".git"))
+    pushed = {path for push in copy.pushes for path in push.pushed.files}
+    wanted = {}
+    for path in copy.bases:
+        if path in published.files or (path not in linked and (path in pushed or not is_a_project)):
+            wanted[path] = published.file(path).content
+    return wanted
+
+
+def _leave_out_unwritable(copy: CopyState, wanted: _Wanted, report: Report) -> None:
+    """The first release's server accepted such names."""
+    for path in [path for path, content in wanted.items() if content is not None and path not in copy.local]:
+        if fault := fault_on_every_system(path):
+            del wanted[path]
+            base = copy.published.base(path).version
+            hint = f"Propose to delete it: `rulefold registry delete '{RULES_FOLDER}{path}' --base {base}`."
+            report.warning("bad-name", copy.at(path), f"this published file is left out: {fault}", hint)
+
+
+def _make_room(copy: CopyState, wanted: _Wanted, force: bool, report: Report) -> dict[str, bytes]:
+    """Where a file has become a folder or a folder a file, leave out what the copy's own files are in the way of.
+
+    Hidden files in the way are deleted if they are clutter, or with `force`. Their contents are returned.
+    """
+    staying = {path for path in copy.local if path not in wanted or wanted[path] is not None}
+    obstacles: dict[str, bytes] = {}
+    for path in [path for path, content in wanted.items() if content is not None and path not in copy.local]:
+        below = _files_below(copy.folder, path)
+        hidden = [other for other in below if other not in copy.local]
+        in_the_way = [other for other in (*map(str, PurePosixPath(path).parents), *below) if other in staying]
+        in_the_way += [other for other in hidden if not force and not any(map(is_clutter, other.split("/")))]
+        if in_the_way:
+            del wanted[path]
+            message = f"this stands in the way of the registry's file {path}"
+            report.error("conflict", copy.at(in_the_way[0]), message, "Move it and pull again, or pull with --force.")
+        else:
+            obstacles |= {other: (copy.folder / other).read_bytes() for other in hidden}
+    wanted |= dict.fromkeys(obstacles)
+    return obstacles
+
+
+def _files_below(folder: Path, path: str) -> list[str]:
+    if (folder / path).is_symlink():
+        return []  # the writer refuses it
+    return [
+        portable_name(Path(parent, name).relative_to(folder).as_posix())
+        for parent, _subfolders, names in os.walk(folder / path)
+        for name in names
+    ]
+
+
+def _keep_discarded(copy: CopyState, changes: Collection[Change], report: Report) -> None:
+    discarded = {
+        change.path: change.before
+        for change in changes
+        if change.before is not None
+        and content_hash(change.before) not in copy.published.sources.file(change.path).hashes
+    }
+    if discarded:
+        kept_in = copy.store.keep_discarded(discarded)
+        message = f"your version of {plural(len(discarded), 'file')} is saved in {kept_in}"
+        report.note("discarded", copy.at(""), message)
+
+
+def _write(target: Target, changes: Collection[Change]) -> None:
+    """Deletions come first, to make room for the rest."""
+    target.remove_empty_folders_at([change.path for change in changes if change.before is None])
+    target.apply(sorted(changes, key=lambda change: change.after is not None))
+
+
+def _note_the_result(copy: CopyState, wanted: _Wanted) -> None:
+    for path, content in wanted.items():
+        copy.bases[path] = copy.published.base(path)
+        if content is None:
+            copy.local.pop(path, None)
+        else:
+            copy.local[path] = content

@@ -1,0 +1,175 @@
+"""Copies that git clones, branches, stashes and updates without telling rulefold."""
+
+import pytest
+
+A, B, NEW = "web/rules/a.md", "web/rules/b.md", "web/rules/new.md"
+TEXT = "First line.\n\nSecond line.\n\nThird line.\n"
+NEWER = TEXT.replace("First", "Approved")
+
+
+@pytest.fixture
+def ann(team, machine):
+    """She has committed version 1 on `main`, and has a branch `old` there."""
+    team.publish({A: TEXT, B: TEXT})
+    made = machine("ann")
+    made.git("init", "--initial-branch", "main")
+    made.commit()
+    made.git("branch", "old")
+    return made
+
+
+def approved(team, copy):
+    team.approve(copy.propose())
+    return {path: content.decode() for path, content in team.rules().items()}
+
+
+def go_back(copy, way):
+    if way == "branch":
+        copy.commit()
+        copy.git("checkout", "old")
+    elif way == "new branch":
+        copy.git("checkout", "-b", "newer")
+        copy.commit()
+        copy.git("checkout", "main")
+    elif way == "reset":
+        copy.commit()
+        copy.git("reset", "--hard", "old")
+    else:
+        copy.git("stash", "--include-untracked")
+
+
+@pytest.mark.parametrize("way", ["branch", "new branch", "reset", "stash"])
+@pytest.mark.parametrize("edited", [A, B])
+def test_a_push_from_an_older_state_holds_only_the_edit(team, ann, way, edited):
+    team.publish({A: NEWER, NEW: "New.\n"})
+    ann.pull()
+    go_back(ann, way)
+    ann.edit(edited, "Third", "Ann's")
+    expected = {A: NEWER, B: TEXT, NEW: "New.\n"}
+    assert approved(team, ann) == expected | {edited: expected[edited].replace("Third", "Ann's")}
+    ann.pull()
+    assert ann.tree("skills") == team.rules()
+
+
+def test_an_older_branch_that_edits_the_approved_line_conflicts_once(team, ann):
+    team.publish({A: NEWER})
+    ann.pull()
+    go_back(ann, "branch")
+    ann.edit(A, "First", "Ann's")
+    assert [error["code"] for error in ann.errors("registry", "push")] == ["conflict"]
+    ann.write(f"skills/{A}", TEXT.replace("First", "Ann's"))
+    ann.commit()
+    ann.git("checkout", "-b", "resolved")
+    assert approved(team, ann)[A] == TEXT.replace("First", "Ann's")
+
+
+def test_back_on_the_newer_branch_its_own_base_holds(team, ann):
+    team.publish({A: NEWER})
+    ann.pull()
+    go_back(ann, "branch")
+    assert ann.propose() is None
+    ann.git("checkout", "main")
+    ann.edit(A, "Approved", "Ann's")
+    assert approved(team, ann)[A] == TEXT.replace("First", "Ann's")
+
+
+def test_a_pull_that_is_not_committed_is_still_the_base(team, ann):
+    team.publish({A: NEWER, NEW: "New.\n"})
+    ann.pull()
+    ann.edit(A, "Approved", "Ann's")
+    (ann.root / "skills" / NEW).unlink()
+    assert approved(team, ann) == {A: TEXT.replace("First", "Ann's"), B: TEXT}
+
+
+def test_a_restored_file_is_not_proposed_and_the_push_says_so(team, ann):
+    team.publish({A: NEWER})
+    ann.pull()
+    ann.git("restore", ".")
+    answer = ann.push()
+    [warning] = [found for found in answer["diagnostics"] if found["severity"] == "warning"]
+    assert (answer["proposal"], warning["file"]) == (None, f"skills/{A}")
+    rollback = ann.json(*warning["hint"].split("`")[1].split()[1:])
+    assert "+First line." in team.proposal({"id": rollback["proposal"]})["evidence"]["diff"]
+    assert ann.pull()["changed"] == [A]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_going_back_on_a_branch_that_had_the_newer_text_is_meant(team, ann, is_committed):
+    team.publish({A: NEWER})
+    ann.pull()
+    ann.commit()
+    ann.write(f"skills/{A}", TEXT)
+    ann.edit(B, "Third", "Ann's")
+    if is_committed:
+        ann.commit()
+    answer = ann.push()
+    assert answer["proposal"]["files"] == [f"skills/{A}", f"skills/{B}"]
+    assert [found["code"] for found in answer["diagnostics"]] == ["undoes-approved"]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_clone_that_never_pulled_makes_a_proposal(team, ann, machine, is_committed):
+    team.publish({A: NEWER})
+    ann.pull()
+    ann.commit()
+    bob = machine("bob", clone_of=ann)
+    team.publish({NEW: "Newer than the clone.\n"})
+    bob.edit(A, "Approved", "Bob's")
+    (bob.root / "skills" / B).unlink()
+    if is_committed:
+        bob.commit()
+    assert approved(team, bob) == {A: TEXT.replace("First", "Bob's"), NEW: "Newer than the clone.\n"}
+
+
+def test_an_old_clone_merges_or_conflicts(team, ann, machine):
+    bob, cat = machine("bob", clone_of=ann), machine("cat", clone_of=ann)
+    team.publish({A: NEWER})
+    bob.edit(A, "Third", "Bob's")
+    assert approved(team, bob)[A] == NEWER.replace("Third", "Bob's")
+    cat.edit(A, "First", "Cat's")
+    assert [error["code"] for error in cat.errors("registry", "push")] == ["conflict"]
+
+
+def test_a_clone_of_a_change_that_was_rolled_back_does_not_bring_it_back(team, ann, machine):
+    ann.edit(A, "First", "Regretted")
+    proposal = ann.propose()
+    ann.edit(A, "Third", "Later")
+    ann.commit()
+    team.roll_back(team.approve(proposal))
+    assert approved(team, machine("bob", clone_of=ann))[A] == TEXT.replace("Third", "Later")
+
+
+def test_rules_that_came_by_git_pull_are_no_edit(team, ann, machine):
+    bob = machine("bob", clone_of=ann)
+    bob.pull()
+    team.publish({A: NEWER, B: None})
+    ann.pull()
+    ann.commit()
+    bob.git("pull")
+    bob.edit(A, "Approved", "Bob's")
+    assert approved(team, bob) == {A: TEXT.replace("First", "Bob's")}
+
+
+def test_each_branch_has_its_own_proposal(team, ann):
+    ann.edit(A, "First", "On main")
+    ann.commit()
+    on_main = ann.propose()
+    ann.git("checkout", "old")
+    ann.edit(A, "Third", "On old")
+    ann.commit()
+    on_old = ann.propose()
+    assert team.open_ids() == [on_old["id"], on_main["id"]]
+
+    team.approve(on_main)
+    assert approved(team, ann)[A] == "On main line.\n\nSecond line.\n\nOn old line.\n"
+    assert team.open_ids() == []
+
+
+def test_a_checkout_with_crlf_proposes_only_its_edit(team, ann, machine):
+    bob = machine("bob", clone_of=ann)
+    bob.git("config", "core.autocrlf", "true")
+    for path in (A, B):
+        (bob.root / "skills" / path).unlink()
+    bob.git("restore", ".")
+    bob.edit(A, "Third line.\r\n", "Bob's line.\r\n")
+    assert approved(team, bob) == {A: TEXT.replace("Third", "Bob's"), B: TEXT}
