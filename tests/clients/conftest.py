@@ -112,7 +112,7 @@ def run_client(project):
     git("init")
     home = Path(os.environ["HOME"])
 
-    def run(agent, *steps, prompts=("go",), cwd=".", with_rulefold=True):
+    def run(agent, *steps, prompts=("go",), cwd=".", with_rulefold=True, variables=()):
         """`cwd` and the paths in the steps are both relative to the root of the project."""
         steps = [
             (kind, str(project.root / value) if kind in ("read", "write", "edit") else value, *text)
@@ -120,7 +120,7 @@ def run_client(project):
         ]
         model = MockModel(agent, steps, lambda: {file.name for file in project.root.iterdir()})
         command = ["timeout", "120", "env", "-i", f"HOME={home}", f"PATH={search_path(with_rulefold)}"]
-        command += COMMANDS[agent](model.url, home, project.root)
+        command += [*variables, *COMMANDS[agent](model.url, home, project.root)]
         try:
             if len(prompts) > 1:
                 converse(command, prompts, project.root / cwd)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from release import surface
 from release.compare import assert_kept
-from release.stored import TOKENS, serving, with_todays_routers
+from release.stored import TOKENS, serving, state_folder, with_todays_routers
 from release.surface import Forms, client
 
 TIMEOUTS = "service/rules/02-set-timeouts.md"
@@ -144,3 +144,13 @@ def test_commands_and_routes_keep_their_answers(release, stored, own_url):
     for exchange in recorded["exchanges"]:
         answer = surface.http_answer(own_url, exchange["request"])
         assert_kept(exchange["answer"], answer, "{method} {target}: ".format(**exchange["request"]))
+
+
+def test_the_releases_record_of_a_copy_tells_a_deletion_and_is_migrated(stored, own_url):
+    """Without the record, nothing would show that the folder ever had the file."""
+    path = "service/rules/04-run-the-tests.md"
+    (stored.root / "handbook" / path).unlink()
+    stored.run("registry", "approve", "P-3", "--reason", "Agreed")
+    for _ in range(2):
+        assert stored.json("registry", "push")["proposal"]["files"] == [f"skills/{path}"]
+    assert [file.name for file in (state_folder() / "copies").rglob("*") if file.is_file()] == ["record.json"]

@@ -27,6 +27,9 @@ class GitMark(Record, frozen=True):
     """The length of the reflog."""
 
 
+BEFORE_ANY_COMMIT = GitMark(commit="", branch="", moves=0)
+
+
 def git_mark(folder: Path) -> GitMark | None:
     """Where the checkout around a folder stands now. None outside git, and before the first commit."""
     head = git_if_there(folder, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
@@ -44,7 +47,8 @@ def is_tracked(folder: Path) -> bool:
 def may_have_gone_back(folder: Path, then: GitMark | None, now: GitMark) -> bool:
     """Whether git may have taken changes out of a folder since `then`, as a checkout of an older branch does.
 
-    That is so after a reset or a stash, or when we have been on a commit to the folder that this branch lacks.
+    That is so after a reset or a stash, or when we have been on a commit to the folder that this branch lacks. Where
+    `then` is not known, it may always be so.
     """
     if then is None or then.moves > now.moves:
         return is_tracked(folder)
@@ -57,7 +61,7 @@ def may_have_gone_back(folder: Path, then: GitMark | None, now: GitMark) -> bool
     moves = [line.partition(" ") for line in (log or b"").decode(errors="replace").splitlines()]
     if any(action.startswith("reset:") for _, _, action in moves) and is_tracked(folder):
         return True
-    visited = "".join(f"{commit}\n" for commit in (then.commit, *(commit for commit, _, _ in moves)))
+    visited = "".join(f"{commit}\n" for commit in (then.commit, *(commit for commit, _, _ in moves)) if commit)
     left_behind = git_if_there(folder, "rev-list", "-1", "--stdin", "^HEAD", "--", ".", stdin=visited.encode())
     return is_tracked(folder) if left_behind is None else bool(left_behind)
 

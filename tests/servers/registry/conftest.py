@@ -11,7 +11,9 @@ from contextlib import contextmanager
 import httpx
 import pytest
 import sqlalchemy as sa
+import trustme
 from helpers import COMMAND, Project, commit, git
+from relays import relay
 
 from rulefold.servers.registry.administration import create_token
 from rulefold.servers.registry.database import open_database
@@ -19,19 +21,32 @@ from rulefold.servers.registry.database import open_database
 SERVERS = {sa.make_url(url).get_backend_name(): url for url in os.environ.get("RULEFOLD_TEST_DATABASES", "").split()}
 
 
-@pytest.fixture(scope="session", params=["sqlite", *SERVERS])
-def database(request, tmp_path_factory):
-    if request.param == "sqlite":
-        yield f"sqlite:///{tmp_path_factory.mktemp('registry')}/registry.db"
+@contextmanager
+def new_database(kind, folder):
+    if kind == "sqlite":
+        yield f"sqlite:///{folder}/registry.db"
         return
     name = f"rulefold_{uuid.uuid4().hex}"
-    admin = sa.create_engine(SERVERS[request.param], isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
+    admin = sa.create_engine(SERVERS[kind], isolation_level="AUTOCOMMIT", poolclass=sa.NullPool)
     with admin.connect() as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")
-    yield admin.url.set(drivername=request.param, database=name).render_as_string(hide_password=False)
-    despite_connections = "WITH (FORCE)" if request.param == "postgresql" else ""
+    yield admin.url.set(drivername=kind, database=name).render_as_string(hide_password=False)
+    despite_connections = "WITH (FORCE)" if kind == "postgresql" else ""
     with admin.connect() as connection:
         connection.exec_driver_sql(f"DROP DATABASE {name} {despite_connections}")
+
+
+@pytest.fixture(scope="session", params=["sqlite", *SERVERS])
+def database(request, tmp_path_factory):
+    with new_database(request.param, tmp_path_factory.mktemp("registry")) as url:
+        yield url
+
+
+@pytest.fixture
+def empty_database(database, tmp_path):
+    """Another one of the same kind, without tables."""
+    with new_database(sa.make_url(database).get_backend_name(), tmp_path) as url:
+        yield url
 
 
 class Server:
@@ -64,8 +79,8 @@ def spare_server(database):
     """Starts servers that the test may kill."""
     started = []
 
-    def start():
-        server = Server(database)
+    def start(on=database):
+        server = Server(on)
         started.append(server)
         return server.ready()
 
@@ -248,3 +263,13 @@ def cli(project, team, monkeypatch):
         return project.json("registry", *arguments, status=status)
 
     return run
+
+
+@pytest.fixture
+def tls_proxy(team, tmp_path):
+    """A proxy in front of the team's server. A client trusts it through its `authority_file`."""
+    authority = trustme.CA()
+    with relay(team.url, authority.issue_cert("127.0.0.1")) as proxy:
+        proxy.authority_file = str(tmp_path / "authority.pem")
+        authority.cert_pem.write_to_path(proxy.authority_file)
+        yield proxy

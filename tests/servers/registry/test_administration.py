@@ -63,3 +63,41 @@ def test_a_server_uses_the_database_in_the_working_folder(in_subfolder, monkeypa
             server.kill()
     assert reply.json()["name"] == "lead"
     assert set(in_subfolder.tree()) == {"rulefold.toml", "ops/team.db"}
+
+
+@pytest.mark.parametrize("command", [("token", "list"), ("token", "revoke", "lead"), ("workspace", "--self-approval")])
+def test_the_wrong_folder_or_workspace_is_an_error_and_makes_nothing(in_subfolder, database, team, command):
+    [error] = in_subfolder.errors("registry", *command, "--workspace", "shop")
+    assert error["message"] == f"there is no registry in {in_subfolder.root.resolve()}/ops/registry.db"
+    assert set(in_subfolder.tree()) == {"rulefold.toml"}
+    [error] = in_subfolder.errors("registry", *command, "--workspace", team.name[:-1], "--db", database)
+    assert error["message"].endswith(f"did you mean `{team.name}`?")
+
+
+def test_a_database_without_a_registry_stays_empty(project, empty_database):
+    assert project.codes("registry", "token", "list", "--workspace", "shop", "--db", empty_database, status=1) == [
+        "no-database"
+    ]
+    assert "a new registry" in project.run(*NEW_TOKEN, "--db", empty_database).stderr
+    assert project.run(*NEW_TOKEN, "--db", empty_database).stderr == ""
+
+
+def test_self_approval_is_off_at_first_is_logged_and_is_never_an_agents(project, database, team):
+    switch = ("registry", "workspace", "--db", database, "--workspace", team.name)
+    own, agents = (team.propose({f"a/rules/{role}.md": "A."}, role=role) for role in ("approve", "propose"))
+    assert project.json(*switch)["selfApproval"] is False
+    assert "--self-approval" in team.approve(own, 403)["detail"]
+
+    project.run(*switch, "--self-approval", "--reason", "I work alone")
+    team.call("propose", "POST", f"/proposals/{agents['id']}/decision", {"approve": True, "reason": "Mine"}, 403)
+    team.approve(own)
+    team.approve(agents)
+    project.run(*switch, "--no-self-approval")
+    team.approve(team.propose({"a/rules/b.md": "B."}, role="approve"), 403)
+    log = [(entry["action"], entry["selfApproved"]) for entry in team.call("read", "GET", "/log").json()]
+    assert log[3:] == [
+        ("self-approval on", False),
+        ("approved", True),
+        ("approved", False),
+        ("self-approval off", False),
+    ]

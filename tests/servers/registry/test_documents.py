@@ -1,4 +1,8 @@
+import os
+import subprocess
+
 import pytest
+from helpers import COMMAND
 
 
 def test_a_note_keeps_every_version(project, cli):
@@ -32,3 +36,27 @@ def test_put_reads_its_file_from_the_working_folder(project, cli, monkeypatch):
     monkeypatch.chdir("src")
     cli("propose", "put", "notes/a.md", "note.md", "--base", 0)
     assert cli("read", "get", "notes/a.md")["document"]["text"] == "In the subfolder."
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["10\u00a0ms 👩\u200d💻\n", "\ufeffOne\r\nTwo", "\x1b[31mRed\u202e\n\n", "", b"\x89PNG\r\n\0\xff"],
+    ids=["joined", "windows", "controls", "empty", "binary"],
+)
+def test_get_into_a_file_gives_the_same_bytes(project, team, cli, content):
+    team.publish({"a/rules/a.md": "A.", "a/assets/file": content})
+    cli("read", "proposals")
+    with open("saved", "wb") as saved:
+        command = [*COMMAND, "registry", "get", "skills/a/assets/file"]
+        subprocess.run(command, stdout=saved, env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}, check=True)
+    assert project.tree()["saved"] == team.rules()["a/assets/file"]
+
+
+def test_a_terminal_gets_escapes_only_for_what_would_steer_it(team, cli):
+    team.call("propose", "PUT", "/docs/notes/a", {"text": "10\u00a0ms 👩\u200d💻 \x1b[2J", "base": 0}, 200)
+    cli("read", "proposals")
+    screen, terminal = os.openpty()
+    subprocess.run([*COMMAND, "registry", "get", "notes/a"], stdout=terminal, check=True)
+    assert os.read(screen, 1000).decode().rstrip() == "10\u00a0ms 👩\u200d💻 \\x1b[2J"
+    os.close(screen)
+    os.close(terminal)

@@ -173,3 +173,11 @@ def test_a_checkout_with_crlf_proposes_only_its_edit(team, ann, machine):
     bob.git("restore", ".")
     bob.edit(A, "Third line.\r\n", "Bob's line.\r\n")
     assert approved(team, bob) == {A: TEXT.replace("Third", "Bob's"), B: TEXT}
+
+
+def test_a_folder_that_came_into_git_after_its_pull_keeps_its_deletions(team, machine):
+    team.publish({A: TEXT, B: TEXT})
+    bob = machine("bob")
+    (bob.root / "skills" / B).unlink()
+    bob.commit()
+    assert approved(team, bob) == {A: TEXT}

@@ -338,3 +338,10 @@ def test_only_its_author_updates_or_withdraws_a_proposal(team, machine):
     ann.run("registry", "withdraw", update["id"], "--reason", "Not now")
     assert team.open_ids() == []
     assert "withdrawn by ann" in ann.run("registry", "log").stdout
+
+
+def test_a_deletion_outlasts_the_rollback_of_someone_elses(team, machine):
+    bob = machine("bob")
+    (bob.root / "skills" / B).unlink()
+    team.roll_back(team.publish({B: None}))
+    assert bob.propose()["files"] == [f"skills/{B}"]

@@ -12,6 +12,7 @@ from rulefold.base.text import as_text, canonical
 LineKind = Literal["same", "removed", "added"]
 
 _CONTEXT_LINES = 3
+_MAX_LINES = 200_000
 # Comparing takes a bit for each pair of items. Past this, what lies between the common start and end is replaced whole.
 _MAX_COMPARED_PAIRS = 20_000**2
 _SIGNS: dict[LineKind, str] = {"same": " ", "removed": "-", "added": "+"}
@@ -53,6 +54,9 @@ def compare_file(old: bytes | None, new: bytes | None) -> FileDiff:
     """The changed lines, with some context. None stands for a file that is not there."""
     if as_text(old or b"") is None or as_text(new or b"") is None:
         return FileDiff([], f"binary, {len(old or b''):,} bytes before and {len(new or b''):,} after")
+    old_count, new_count = (canonical(side or b"").count(b"\n") for side in (old, new))
+    if max(old_count, new_count) > _MAX_LINES:
+        return FileDiff([], f"too long to compare, with {old_count:,} lines before and {new_count:,} after")
     hunks = _as_hunks(list(_compare(_lines_of(old), _lines_of(new))))
     if not hunks and old != new:  # such as a change of line endings, or a new file that is empty
         return FileDiff([], "no line differs")

@@ -63,7 +63,9 @@ class BaseFinder:
         earliest = self.earliest_rule_set() if self.recorded is None else 0
         for path in doubtful:
             base, source = self._likeliest_base(path, committed.get(path), was_put_back, earliest)
-            found[path] = FoundBase(self._past_all_that_it_holds(path, base), source)
+            if path in self.local:  # two people may well delete one file, each for a reason of their own
+                base = self._past_all_that_it_holds(path, base)
+            found[path] = FoundBase(base, source)
         return dict(sorted(found.items()))
 
     def earliest_rule_set(self) -> int:

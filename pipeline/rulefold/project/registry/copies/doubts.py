@@ -16,11 +16,10 @@ def tell_of_guesses(copy: CopyState, report: Report) -> None:
         return
     older = [path for path, found in copy.found.items() if found.base.version < recorded.get(path, NO_FILE).version]
     if older and copy.finder.git.may_have_gone_back:
-        message = (
-            f"git has taken {plural(len(older), 'file')} back to before your last pull or push; "
-            "only what you changed since is proposed"
-        )
-        report.note(_CODE, copy.at(""), message)
+        others = f" and {plural(len(older) - 1, 'other file')}" if older[1:] else ""
+        message = f"git has taken this{others} back to before your last pull or push; going back is not proposed"
+        hint = f"To propose the folder just as it is, push with --base {copy.published.sources.version}."
+        report.note(_CODE, copy.at(older[0]), message, hint)
         return
     for path in older:
         version, latest = copy.bases[path].version, copy.published.base(path).version

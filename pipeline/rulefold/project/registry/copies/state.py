@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from rulefold.base.diagnostics import Position, Report, RulefoldError
 from rulefold.base.text import plural
-from rulefold.files.git_history import GitMark, git_mark, is_tracked, may_have_gone_back
+from rulefold.files.git_history import BEFORE_ANY_COMMIT, GitMark, git_mark, is_tracked, may_have_gone_back
 from rulefold.project.registry.answers import ProposalDetails
 from rulefold.project.registry.client import RULES_FOLDER, Client
 from rulefold.project.registry.copies.bases import BaseFinder, FoundBase, GitStanding
@@ -200,5 +200,5 @@ def _recorded_bases(
 def _git_standing(folder: Path, record: CopyRecord | HashesSeen | None, now: GitMark | None) -> GitStanding:
     if now is None:
         return GitStanding()
-    then = record.git if isinstance(record, CopyRecord) else None
+    then = (record.git or BEFORE_ANY_COMMIT) if isinstance(record, CopyRecord) else None
     return GitStanding(is_tracked(folder), then != now, may_have_gone_back(folder, then, now))

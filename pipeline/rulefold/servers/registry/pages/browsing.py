@@ -24,7 +24,7 @@ from rulefold.servers.registry.pages.rendering import PREFIX, PageNumber, docume
 from rulefold.servers.registry.pages.signing_in import Visitor
 
 _ENTRIES_OF_A_PAGE = 100
-_UNFOLDED_RULES = 60  # with more, each skill is folded
+_UNFOLDED_RULES = 150  # with more, each skill is folded
 
 router = APIRouter(prefix=PREFIX)
 
