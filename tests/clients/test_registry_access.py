@@ -3,6 +3,8 @@
 import pytest
 from release.stored import serving
 
+pytestmark = pytest.mark.clients
+
 PLAIN_CLIENTS = ["claude", "codex", "opencode", "copilot"]
 HIDING_CLIENTS = ["gemini", "qwen"]
 
