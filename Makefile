@@ -22,14 +22,15 @@ corpus: $(READY)
 	$(BIN)/pytest -n auto -m corpus
 
 browser: $(READY)
-	$(BIN)/pytest -m browser
+	$(BIN)/pytest -n auto -m browser
 
 install-test: $(READY)
 	$(BIN)/pytest -n auto -m install
 
-# The registry's tests again, on Debian's postgresql and mariadb-server too.
+# The registry's tests again, on Debian's postgresql and mariadb-server. The width of a page needs no database.
 databases: $(READY)
-	scripts/with_databases.sh $(BIN)/pytest -n auto tests/servers/registry -m "browser or not browser"
+	scripts/with_databases.sh $(BIN)/pytest -n auto tests/servers/registry -m "browser or not browser" \
+		-k "(postgresql or mariadb) and not phone"
 
 # Uses the pwsh on the PATH, or else installs conda-forge's with micromamba.
 powershell: $(READY)

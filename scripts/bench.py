@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from bench_registry import measure_registry
+from bench_registry import WORKSPACE, measure_registry, publishing
 from synthetic import write_handbook
 
 RULEFOLD = str(Path(sys.executable).with_name("rulefold"))
@@ -183,6 +183,14 @@ def _hook_events(folder: Path, events: dict[str, tuple[str, dict[str, str]]]) ->
 
 
 def registry(root: Path) -> Iterator[Result]:
+    folder = project(root, 1000, guards=50)
+    with publishing(RULEFOLD, folder) as url:
+        with open(folder / "rulefold.toml", "a") as settings:
+            settings.write(f'\n[registry]\nurl = "{url}"\nworkspace = "{WORKSPACE}"\n')
+        [asking] = _hook_events(folder, {"asks a registry, unrelated edit": ("Write", {"file_path": "README.md"})})
+        assert not (folder / "output").read_text(), "the hook did not reach the registry"
+    print(f"  {asking.name}: {asking.value:.2f}; {asking.detail}")  # it has no target
+
     loads = measure_registry(RULEFOLD, project(root, 1000))
     for name, load in loads.items():
         print(

@@ -40,22 +40,31 @@ class _Case(NamedTuple):
 
 def measure_registry(rulefold: str, folder: Path) -> dict[str, Load]:
     """Publish the rules in `folder` to a new registry there, and measure each kind of request."""
+    with publishing(rulefold, folder) as url:
+        return asyncio.run(_measure_cases(urlsplit(url).port, _reader_tokens(folder)))
+
+
+@contextmanager
+def publishing(rulefold: str, folder: Path) -> Iterator[str]:
+    """The URL of a new registry that has the rules in `folder`. With that as its home, a program is logged in."""
 
     def registry(*arguments: str, token: str = "") -> str:
         environment = {"HOME": str(folder), "PATH": os.environ["PATH"], "RULEFOLD_TOKEN": token}
         command = [rulefold, "registry", *arguments, "--workspace", WORKSPACE]
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            command, cwd=folder, env=environment, input=token, capture_output=True, text=True, check=True
+        )
         return done.stdout
 
     def new_token(role: str) -> str:
         return json.loads(registry("token", "create", "--name", role, "--role", role, "--format", "json"))["token"]
 
     author, approver = new_token("propose"), new_token("approve")
-    readers = _reader_tokens(folder)
     with _serving(rulefold, folder) as url:
         registry("push", "--url", url, token=author)
         registry("approve", "P-1", "--reason", "To be measured", "--url", url, token=approver)
-        return asyncio.run(_measure_cases(urlsplit(url).port, readers))
+        registry("login", "--url", url, token=author)
+        yield url
 
 
 def _reader_tokens(folder: Path) -> list[str]:

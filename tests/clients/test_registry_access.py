@@ -5,9 +5,6 @@ from release.stored import serving
 
 pytestmark = pytest.mark.clients
 
-PLAIN_CLIENTS = ["claude", "codex", "opencode", "copilot"]
-HIDING_CLIENTS = ["gemini", "qwen"]
-
 
 @pytest.fixture
 def token(project, tmp_path, monkeypatch):
@@ -26,20 +23,20 @@ def token(project, tmp_path, monkeypatch):
         yield agent
 
 
-def answer_under(agent, project, run_client, token):
+def answer_under(agent, project, run_client, *variables):
     project.run("sync", "--agent", agent, "--mcp")
-    return run_client(agent, ("mcp", "teamrules/other"), variables=[f"RULEFOLD_TOKEN={token}"]).requests[-1]
+    return run_client(agent, ("mcp", "teamrules/other"), variables=variables).requests[-1]
 
 
-@pytest.mark.parametrize("agent", PLAIN_CLIENTS)
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "opencode", "qwen", "copilot"])
 def test_the_variable_reaches_the_server(project, run_client, token, agent):
-    answer = answer_under(agent, project, run_client, token)
+    answer = answer_under(agent, project, run_client, f"RULEFOLD_TOKEN={token}")
     assert ("APPROVED-BODY" in answer, "Tell the user: the registry" in answer) == (True, False)
 
 
-@pytest.mark.parametrize("agent", HIDING_CLIENTS)
-def test_where_it_is_hidden_the_server_says_so_and_a_login_helps(project, run_client, token, agent):
-    assert "may not be the approved rules" in answer_under(agent, project, run_client, token)
+@pytest.mark.parametrize("agent", ["codex", "gemini"])
+def test_without_the_variable_the_server_says_so_and_a_login_helps(project, run_client, token, agent):
+    assert "may not be the approved rules" in answer_under(agent, project, run_client)
     project.run("registry", "login", input=token)
-    answer = answer_under(agent, project, run_client, token)
+    answer = answer_under(agent, project, run_client)
     assert ("APPROVED-BODY" in answer, "Tell the user: the registry" in answer) == (True, False)

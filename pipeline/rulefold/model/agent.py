@@ -166,7 +166,9 @@ class McpSupport(PlainRecord):
     """Another name for the file, which gets the entry if it is there."""
     is_never_created: bool = False
     variables_key: str = ""
-    """The key that lists the environment variables to pass on, for an agent that hides the others from a server."""
+    """For an agent that hides most environment variables from a server: the key that lists those to pass on."""
+    secrets_key: str = ""
+    """For one that hides only secrets: the key of a table that passes one on, as in `{"NAME": "$NAME"}`."""
 
 
 class UserLevel(PlainRecord):

@@ -1,5 +1,6 @@
 """The MCP server when its agent hides RULEFOLD_TOKEN from it."""
 
+import json
 import os
 import stat
 import tomllib
@@ -65,6 +66,8 @@ def test_a_token_that_approves_or_does_not_work_is_not_stored(team, bob, holder)
     assert not (bob.home / ".local/state/rulefold/tokens").exists()
 
 
-def test_codex_is_told_to_pass_the_variable_on(bob):
-    bob.run("sync", "--agent", "codex", "--mcp")
+def test_codex_and_gemini_are_told_to_pass_the_variable_on(bob):
+    bob.run("sync", "--agent", "codex", "--agent", "gemini", "--mcp")
     assert "RULEFOLD_TOKEN" in tomllib.loads(bob.read(".codex/config.toml"))["mcp_servers"]["rulefold"]["env_vars"]
+    in_gemini = json.loads(bob.read(".gemini/settings.json"))["mcpServers"]["rulefold"]
+    assert in_gemini["env"] == {"RULEFOLD_TOKEN": "$RULEFOLD_TOKEN"}

@@ -91,11 +91,13 @@ def _hook_entry(event: HookEvent, hooks: HookSupport, agent: str, program: str) 
 
 def _add_server(plan: Plan, project: ProjectFiles, mcp: McpSupport, file: str, has_registry: bool) -> None:
     command, *arguments = [*words_of(plan.choices.command), "mcp"]
-    server = {"command": command, "args": arguments}
+    server: dict[str, object] = {"command": command, "args": arguments}
     if mcp.has_one_command_list:
         server = {"type": "local", "command": [command, *arguments]}
     if has_registry and mcp.variables_key:
         server[mcp.variables_key] = list(_REGISTRY_VARIABLES)
+    if has_registry and mcp.secrets_key:
+        server[mcp.secrets_key] = {TOKEN_VARIABLE: f"${TOKEN_VARIABLE}"}
 
     if file.endswith(".toml") and not has_inline_table(project.text(file) or "", mcp.key):
         lines = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in server.items()]

@@ -39,5 +39,5 @@ AGENT = Agent(
         is_read_from_above=False,
         project_variable="GEMINI_PROJECT_DIR",
     ),
-    mcp=McpSupport(file=_SETTINGS, is_read_from_above=False),
+    mcp=McpSupport(file=_SETTINGS, is_read_from_above=False, secrets_key="env"),
 )
