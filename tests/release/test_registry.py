@@ -1,12 +1,13 @@
 """A release's database still serves, to today's clients and to those of the release."""
 
 import hashlib
+import json
 import shutil
 
 import pytest
 from release import surface
 from release.compare import assert_kept
-from release.stored import TOKENS, serving, state_folder, with_todays_routers
+from release.stored import TOKENS, serving, sha256, state_folder, with_todays_routers
 from release.surface import Forms, client
 
 TIMEOUTS = "service/rules/02-set-timeouts.md"
@@ -154,3 +155,17 @@ def test_the_releases_record_of_a_copy_tells_a_deletion_and_is_migrated(stored, 
     for _ in range(2):
         assert stored.json("registry", "push")["proposal"]["files"] == [f"skills/{path}"]
     assert [file.name for file in (state_folder() / "copies").rglob("*") if file.is_file()] == ["record.json"]
+
+
+def test_a_push_by_the_release_becomes_the_base_when_it_is_approved_after_the_upgrade(stored, own_url):
+    file = f"handbook/{TIMEOUTS}"
+    stored.write(file, stored.read(file).replace("30 seconds", "45 seconds"))
+    [record] = (state_folder() / "copies").iterdir()
+    seen = json.loads(record.read_text())
+    seen[TIMEOUTS].append(sha256(stored.read(file)))
+    record.write_text(json.dumps(seen))
+
+    assert stored.json("registry", "pull")["edited"] == [TIMEOUTS]
+    stored.run("registry", "approve", "P-3", "--reason", "Agreed")
+    stored.write(file, stored.read(file).replace("45 seconds", "60 seconds"))
+    assert "+Give up on a request after 60" in stored.json("registry", "push")["proposal"]["evidence"]["diff"]

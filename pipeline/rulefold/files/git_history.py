@@ -25,6 +25,8 @@ class GitMark(Record, frozen=True):
     branch: str
     moves: int
     """The length of the reflog."""
+    stash: str = ""
+    """The newest entry."""
 
 
 BEFORE_ANY_COMMIT = GitMark(commit="", branch="", moves=0)
@@ -37,44 +39,40 @@ def git_mark(folder: Path) -> GitMark | None:
         return None
     commit, _, branch = head.decode(errors="replace").strip().partition("\n")
     moves = git_if_there(folder, "rev-list", "--walk-reflogs", "--count", "HEAD", "--")
-    return GitMark(commit, branch, int(moves or 0))
+    stash = git_if_there(folder, "rev-parse", "--quiet", "--verify", "refs/stash") or b""
+    return GitMark(commit, branch, int(moves or 0), stash.decode().strip())
 
 
-def is_tracked(folder: Path) -> bool:
-    return bool(git_if_there(folder, "ls-tree", "--name-only", "HEAD", "."))
+def is_tracked(folder: Path, commit: str) -> bool:
+    return bool(git_if_there(folder, "ls-tree", "--name-only", "--end-of-options", commit, "."))
 
 
-def may_have_gone_back(folder: Path, then: GitMark | None, now: GitMark) -> bool:
-    """Whether git may have taken changes out of a folder since `then`, as a checkout of an older branch does.
+def has_gone_back(folder: Path, then: GitMark | None, now: GitMark) -> bool:
+    """Whether git has taken changes out of a folder since `then`, as a checkout of an older branch does.
 
-    That is so after a reset or a stash, or when we have been on a commit to the folder that this branch lacks. Where
-    `then` is not known, it may always be so.
+    That is so when a commit that we have been on, or a new stash, has a change to the folder that this branch lacks.
+    Where that cannot be known, it is taken to be so.
     """
-    if then is None or then.moves > now.moves:
-        return is_tracked(folder)
     if then == now:
         return False
+    if then is None or then.moves > now.moves:
+        return is_tracked(folder, "HEAD")
     count = min(now.moves - then.moves, _MOVES_LOOKED_AT)
-    log = git_if_there(
-        folder, "log", "--walk-reflogs", f"-{count}", "--no-show-signature", "--format=%H %gs", "HEAD", "--"
-    )
-    moves = [line.partition(" ") for line in (log or b"").decode(errors="replace").splitlines()]
-    if any(action.startswith("reset:") for _, _, action in moves) and is_tracked(folder):
-        return True
-    visited = "".join(f"{commit}\n" for commit in (then.commit, *(commit for commit, _, _ in moves)) if commit)
-    left_behind = git_if_there(folder, "rev-list", "-1", "--stdin", "^HEAD", "--", ".", stdin=visited.encode())
-    return is_tracked(folder) if left_behind is None else bool(left_behind)
+    moves = git_if_there(folder, "rev-list", "--walk-reflogs", f"--max-count={count}", "HEAD", "--") or b""
+    visited = [then.commit, *moves.decode().split(), now.stash if now.stash != then.stash else ""]
+    request = "".join(f"{commit}\n" for commit in visited if commit).encode()
+    left_behind = git_if_there(folder, "rev-list", "-1", "--stdin", "^HEAD", "--", ".", stdin=request)
+    return is_tracked(folder, "HEAD") if left_behind is None else bool(left_behind)
 
 
-def committed_hashes(folder: Path, paths: Collection[str]) -> dict[str, list[str]]:
-    """For each of these files that the branch has ever had, the `sha256` of its contents, oldest first.
+def committed_hashes(folder: Path, paths: Collection[str], commits: str) -> dict[str, list[str]]:
+    """For each of these files that some commits have changed, the `sha256` of its contents, oldest first.
 
-    That of a deletion is empty.
+    `commits` is one commit with all before it, or a range. The hash of a deletion is empty.
     """
     options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--format=", "--no-show-signature", "--root"]
-    log = git_if_there(
-        folder, "log", f"-{_COMMITS_LOOKED_AT}", "--topo-order", "--reverse", *options, "HEAD", "--", "."
-    )
+    order = [f"-{_COMMITS_LOOKED_AT}", "--topo-order", "--reverse"]
+    log = git_if_there(folder, "log", *order, *options, "--end-of-options", commits, "--", ".")
     blobs_by_path: dict[str, list[str]] = {}
     for change in _RAW_CHANGE.finditer(log or b""):
         path = portable_name(change["path"].decode(errors="surrogateescape"))
@@ -82,7 +80,8 @@ def committed_hashes(folder: Path, paths: Collection[str]) -> dict[str, list[str
             blob = "" if change["mode"] == _MODE_OF_NO_FILE else change["blob"].decode()
             blobs_by_path.setdefault(path, []).append(blob)
     # The log shows nothing of what a merge made.
-    for (_, path), blob in blob_ids(folder, [("HEAD", path) for path in blobs_by_path]).items():
+    last_commit = commits.rpartition("..")[2]
+    for (_, path), blob in blob_ids(folder, [(last_commit, path) for path in blobs_by_path]).items():
         if blobs_by_path[path][-1] != blob:
             blobs_by_path[path].append(blob)
 

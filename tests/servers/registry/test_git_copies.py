@@ -73,24 +73,45 @@ def test_back_on_the_newer_branch_its_own_base_holds(team, ann):
     assert approved(team, ann)[A] == TEXT.replace("First", "Ann's")
 
 
-def test_a_pull_that_is_not_committed_is_still_the_base(team, ann):
+@pytest.mark.parametrize("in_between", [[], ["stash -u", "stash pop"], ["add -A", "reset"], ["checkout -b other"]])
+def test_a_pull_that_is_not_committed_is_still_the_base(team, ann, in_between):
     team.publish({A: NEWER, NEW: "New.\n"})
     ann.pull()
     ann.edit(A, "Approved", "Ann's")
-    (ann.root / "skills" / NEW).unlink()
-    assert approved(team, ann) == {A: TEXT.replace("First", "Ann's"), B: TEXT}
+    for command in in_between:
+        ann.git(*command.split())
+    assert approved(team, ann) == {A: TEXT.replace("First", "Ann's"), B: TEXT, NEW: "New.\n"}
 
 
-def test_a_restored_file_is_not_proposed_and_the_push_says_so(team, ann):
-    team.publish({A: NEWER})
+@pytest.fixture
+def restored(team, ann):
+    """A pull is gone without a trace in git, be it by git's hand or by hers. Then she edits another line."""
+    team.publish({A: NEWER, NEW: "New.\n"})
     ann.pull()
     ann.git("restore", ".")
-    answer = ann.push()
-    [warning] = [found for found in answer["diagnostics"] if found["severity"] == "warning"]
-    assert (answer["proposal"], warning["file"]) == (None, f"skills/{A}")
-    rollback = ann.json(*warning["hint"].split("`")[1].split()[1:])
-    assert "+First line." in team.proposal({"id": rollback["proposal"]})["evidence"]["diff"]
-    assert ann.pull()["changed"] == [A]
+    ann.git("clean", "-fd")
+    ann.edit(A, "Third", "Ann's")
+    return ann
+
+
+def doubts_in(answer):
+    return [found["message"] for found in answer["diagnostics"] if found["code"] == "unknown-base"]
+
+
+def test_going_back_to_the_last_commit_is_proposed_only_on_request(team, restored):
+    for _ in range(2):
+        answer = restored.push()
+        [doubt] = doubts_in(answer)
+        assert doubt.endswith(f"going back is not proposed; the same goes for {NEW}")
+        assert "\n Approved line.\n" in answer["proposal"]["evidence"]["diff"]
+    restored.push("--allow-undo")
+    assert approved(team, restored) == {A: TEXT.replace("Third", "Ann's"), B: TEXT}
+
+
+def test_a_pull_says_that_it_brings_such_files_up_to_date_and_saves_them(team, restored):
+    answer = restored.pull()
+    assert [found["code"] for found in answer["diagnostics"]] == ["discarded", "unknown-base"]
+    assert approved(team, restored) == {A: NEWER.replace("Third", "Ann's"), B: TEXT, NEW: "New.\n"}
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
@@ -181,3 +202,74 @@ def test_a_folder_that_came_into_git_after_its_pull_keeps_its_deletions(team, ma
     (bob.root / "skills" / B).unlink()
     bob.commit()
     assert approved(team, bob) == {A: TEXT}
+
+
+def test_deleting_or_reverting_what_git_pull_brought_is_a_change(team, ann, machine):
+    bob = machine("bob", clone_of=ann)
+    bob.pull()
+    team.publish({A: NEWER, NEW: "New.\n"})
+    ann.pull()
+    ann.commit()
+    bob.git("pull")
+    bob.git("revert", "--no-edit", "HEAD")
+    assert approved(team, bob) == {A: TEXT, B: TEXT}
+
+
+@pytest.mark.parametrize("has_pulled", [False, True])
+def test_an_edit_that_happens_to_be_one_that_was_rolled_back_is_proposed(team, ann, machine, has_pulled):
+    bob = machine("bob", clone_of=ann)
+    if has_pulled:
+        bob.pull()
+    team.roll_back(team.publish({A: NEWER}))
+    bob.write(f"skills/{A}", NEWER)
+    assert bob.pull()["edited"] == [A]
+    bob.commit()
+    assert approved(team, bob)[A] == NEWER
+
+
+def test_once_it_is_committed_it_looks_like_the_old_change_and_that_is_said(team, ann):
+    team.roll_back(team.publish({A: NEWER}))
+    ann.write(f"skills/{A}", NEWER)
+    ann.commit()
+    answer = ann.push()
+    assert answer["proposal"] is None
+    assert "approved and then rolled back" in doubts_in(answer)[0]
+
+
+def test_a_branch_whose_merged_change_was_rolled_back_meanwhile_does_not_bring_it_back(team, ann):
+    team.publish({A: NEWER})
+    ann.git("checkout", "old")
+    ann.edit(A, "Second", "Regretted")
+    ann.commit()
+    proposal = ann.propose()
+    ann.git("checkout", "main")
+    team.approve(proposal)
+    ann.pull()
+    ann.commit()
+    team.roll_back(proposal)
+    ann.git("checkout", "old")
+    ann.edit(B, "Third", "Ann's")
+    assert ann.propose()["files"] == [f"skills/{B}"]
+
+
+def test_a_branch_with_an_open_proposal_keeps_its_base_while_another_pulls(team, ann):
+    ann.git("checkout", "old")
+    ann.edit(A, "Third", "Ann's")
+    ann.commit()
+    ann.propose()
+    ann.git("checkout", "main")
+    team.publish({A: NEWER})
+    ann.pull()
+    ann.commit()
+    ann.git("checkout", "old")
+    assert approved(team, ann)[A] == NEWER.replace("Third", "Ann's")
+    assert team.open_ids() == []
+
+
+def test_a_shallow_clone_says_that_it_cannot_tell_a_deletion(team, ann):
+    ann.git("rm", f"skills/{B}")
+    ann.commit()
+    ann.git("clone", "--depth", "1", ann.root.as_uri(), "../shallow")
+    ann.root = ann.root.parent / "shallow"
+    assert doubts_in(ann.push())[0].endswith("its deletion is not proposed")
+    assert ann.propose("--base", "1")["files"] == [f"skills/{B}"]

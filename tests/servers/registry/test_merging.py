@@ -282,7 +282,7 @@ def test_a_folder_without_git_or_a_record_is_recognised(team, machine):
     answer = bob.push()
     assert changed_lines(answer["proposal"]) == ["-Third line.", "+Bob's line."]
     told = [(found["file"], found["severity"]) for found in answer["diagnostics"] if found["code"] == "unknown-base"]
-    assert told == [(f"skills/{A}", "note"), (f"skills/{B}", "warning")]
+    assert told == [(f"skills/{A}", "warning"), (f"skills/{B}", "warning")]
 
 
 def test_a_damaged_record_is_made_anew_and_a_newer_one_refused(team, machine):
@@ -345,3 +345,36 @@ def test_a_deletion_outlasts_the_rollback_of_someone_elses(team, machine):
     (bob.root / "skills" / B).unlink()
     team.roll_back(team.publish({B: None}))
     assert bob.propose()["files"] == [f"skills/{B}"]
+
+
+def test_each_of_two_open_proposals_keeps_its_own_files(team, machine):
+    bob = machine("bob")
+    bob.edit(A, "First", "Bob's")
+    first = bob.propose()
+    bob.edit(A, "Second", "Bob's")
+    bob.edit(B, "First", "Bob's")
+    answer = bob.push("--new")
+    assert (answer["proposal"]["files"], codes(answer)) == ([f"skills/{B}"], ["still-open"])
+
+    bob.edit(B, "Second", "Bob's")
+    updates = [bob.propose(), bob.propose()]
+    assert [update["replaces"] for update in updates] == [answer["proposal"]["id"], first["id"]]
+    for update in updates:
+        team.approve(update)
+    assert team.rules() == bob.tree("skills")
+
+
+def test_a_pushed_symlink_follows_its_target_or_is_named(team, machine):
+    bob = machine("bob")
+    bob.write("skills/web/notes.txt", "One.")
+    link = bob.root / "skills/web/link.txt"
+    link.symlink_to("notes.txt")
+    team.approve(bob.propose())
+    team.publish({"web/notes.txt": "Two.", "web/link.txt": "Two."})
+    bob.pull()
+    team.publish({"web/link.txt": "Three.", A: "New."})
+    assert (codes(bob.pull(status=1)), bob.read(f"skills/{A}")) == (["conflict"], "New.")
+    link.unlink()
+    link.write_text("Two.")
+    bob.pull()
+    assert bob.tree("skills") == team.rules()

@@ -51,3 +51,34 @@ def test_what_cannot_be_rolled_back(project, team):
     assert "no rule would be left" in team.roll_back(team.publish({A: TEXT}), status=409)["detail"]
     assert "is open" in team.roll_back(team.propose({B: TEXT}), status=409)["detail"]
     assert "registry revert P-1" in project.run("registry", "rollback", "P-1", status=2).stderr
+
+
+def test_nobody_undoes_another_approvers_decision_alone(team, change):
+    team.join("another", "approve")
+    regretted = team.rules()[A]
+    team.roll_back(change)
+    again = team.propose({A: regretted}, base=3)
+    team.call("another", "POST", f"/proposals/{again['id']}/decision", {"approve": True, "reason": "Wanted"}, 200)
+    second = team.roll_back(change)
+    assert (second["status"], team.rules()[A]) == ("open", regretted)
+    assert f"this undoes what {again['id']} changed here" in [
+        found["message"] for found in second["evidence"]["diagnostics"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("versions", "proposed", "undone"),
+    [
+        (["a b c", "x b c", "y b c"], "a b z", ["P-2"]),  # past two changes of one line
+        (["a b c", "x b y"], "a b y", ["P-2"]),  # one of two places
+        (["a b c", "a b c d"], "z b c", ["P-2"]),
+        (["a b c", "x b c", "x b y"], "a b c", ["P-2", "P-3"]),
+        (["a b c", "a b c d"], "a b c e", []),  # a new line is reworded
+        (["a b c", "x b c"], "y b c", []),
+    ],
+)
+def test_a_proposal_is_told_which_approved_changes_it_undoes(team, versions, proposed, undone):
+    for lines in versions:
+        team.publish({A: lines.replace(" ", "\n") + "\n"})
+    diagnostics = team.propose({A: proposed.replace(" ", "\n") + "\n"}, base=len(versions))["evidence"]["diagnostics"]
+    assert sorted(found["message"].split()[3] for found in diagnostics if found["code"] == "undoes-approved") == undone

@@ -1,4 +1,5 @@
-"""Seeded sequences of edits, pushes, decisions, rollbacks and pulls, by three people.
+"""Seeded sequences of edits, pushes, decisions, rollbacks and pulls, by three people. Two of them use git,
+and also stash, go back to older commits, and lose their record as a new clone does.
 
 Each file has a few slots, a line each, and every edit writes a mark that no other has. So the test knows at every
 step, without merging anything, which marks a folder must hold and which a proposal may add or take out.
@@ -7,13 +8,14 @@ step, without merging anything, which marks a folder must hold and which a propo
 import os
 import random
 import re
+import shutil
 from collections import Counter
 
 import pytest
 
 SLOTS = 3
 STEPS = 60
-SEEDS = range(int(os.environ.get("RULEFOLD_TEST_SEEDS", 4)))
+SEEDS = range(int(os.environ.get("RULEFOLD_TEST_SEEDS", 6)))
 CONFLICT = re.compile(r"<{7} your copy\n(.*?)={7}\n(.*?)>{7} the registry\n", re.DOTALL)
 
 
@@ -39,6 +41,8 @@ class Person:
         self.uses_git = uses_git
         self.base = self.slots()
         """What the folder would hold without its own changes."""
+        self.tags = {}
+        """The base at each commit that held just the approved rules."""
 
     def slots(self):
         return slots_of(self.machine.tree("skills"))
@@ -73,6 +77,7 @@ class Story:
         person.machine.write(f"skills/web/rules/n{next(self.marks)}.md", self.new_text())
 
     def delete(self, person):
+        self.commit(person)  # otherwise it could not be told from `git clean`
         if paths := sorted(person.machine.tree("skills").keys() - {"web/rules/kept.md"}):
             (person.machine.root / "skills" / self.random.choice(paths)).unlink()
 
@@ -81,6 +86,35 @@ class Story:
             person.machine.git("init")
             person.machine.git("add", "-A")
             person.machine.git("commit", "--allow-empty", "-m", "Work")
+
+    def stash_and_pop(self, person):
+        self.commit(person)
+        self.edit(person)
+        if person.uses_git:
+            person.machine.git("stash")
+            person.machine.git("stash", "pop")
+
+    def start_afresh(self, person):
+        self.force(person)
+        self.commit(person)
+        if person.uses_git:
+            tag = f"t{next(self.marks)}"
+            person.machine.git("tag", tag)
+            person.tags[tag] = person.base
+
+    def go_back(self, person):
+        if person.uses_git:
+            self.start_afresh(person)
+            tag = self.random.choice(list(person.tags)[:-1])
+            person.machine.git("checkout", "-b", f"b{next(self.marks)}", tag)
+            self.seen["older branch"] += person.base != person.tags[tag]
+            person.base = person.tags[tag]
+            self.edit(person)
+
+    def lose_the_record(self, person):
+        if person.uses_git:
+            self.go_back(person)
+            shutil.rmtree(person.machine.home)
 
     def clashing_files(self, person):
         theirs = differences(person.base, self.rules())
@@ -110,7 +144,7 @@ class Story:
 
     def push(self, person):
         edits, clashing, rules = person.edits(), self.clashing_files(person), self.rules()
-        answer = person.machine.push("--allow-undo", status=None)
+        answer = person.machine.push(status=None)
         if clashing or not answer["ok"]:
             self.resolve(person, answer, clashing, edits)
             return self.push(person)
@@ -186,6 +220,9 @@ class Story:
     def tell(self):
         weights = {self.edit: 10, self.add: 1, self.delete: 1, self.commit: 2, self.push: 8, self.pull: 3}
         weights |= {self.force: 0.5, self.approve: 6, self.reject: 1, self.roll_back: 2}
+        weights |= {self.stash_and_pop: 1, self.go_back: 2, self.lose_the_record: 1}
+        for person in self.people:
+            self.start_afresh(person)
         for step in self.random.choices(list(weights), list(weights.values()), k=STEPS):
             person = self.random.choice(self.people)
             print(step.__name__, person.machine.root.parent.name)
@@ -205,4 +242,4 @@ def test_no_edit_is_dropped_no_approval_undone_and_the_copies_converge(team, mac
     for person in story.people:
         assert person.machine.tree("skills") == team.rules()
         assert person.machine.propose() is None
-    assert story.seen["conflict"] + story.seen["merge"], "this seed tests too little"
+    assert story.seen["conflict"] + story.seen["merge"] + story.seen["older branch"], "this seed tests too little"

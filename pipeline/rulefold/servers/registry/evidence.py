@@ -89,13 +89,14 @@ def tokens_by_layer(build: Build) -> dict[str, int]:
 def _check_whole(files: Files, report: Report) -> None:
     """Every machine must be able to pull and read the files, also one that does not tell upper from lower case."""
     taken = {str(folder).casefold() for path in files for folder in PurePosixPath(path).parents}
+    folder_count = len(taken)
     for path in files:
         if path.casefold() in taken:
             message = "another file or folder has this name, in some letter case"
             report.error("bad-name", Position(RULES_FOLDER + path), message)
         taken.add(path.casefold())
-    if len(files) > limits.SOURCE_FILES or sum(map(len, files.values())) > limits.SOURCE_BYTES:
-        message = f"the sources would pass {limits.SOURCE_FILES:,} files or {limits.SOURCE_BYTES:,} bytes"
+    if max(len(files), folder_count) > limits.SOURCE_FILES or sum(map(len, files.values())) > limits.SOURCE_BYTES:
+        message = f"the sources would pass {limits.SOURCE_FILES:,} files or folders, or {limits.SOURCE_BYTES:,} bytes"
         report.error("too-large", Position(_LOCATION), message)
 
 

@@ -11,6 +11,7 @@ from rulefold.project.registry.merging import merge_file
 from rulefold.servers.registry import deciding, documents, proposals, proposing
 from rulefold.servers.registry.access import Caller
 from rulefold.servers.registry.database import writing
+from rulefold.servers.registry.decisions import decision_on
 from rulefold.servers.registry.documents import Write
 from rulefold.servers.registry.proposals import ProposalRow, id_in, id_of
 from rulefold.servers.registry.refusal import Refusal
@@ -24,7 +25,7 @@ def roll_back(engine: sa.Engine, caller: Caller, name: str, reason: str) -> Prop
     with engine.connect() as connection:
         original = proposals.find(connection, caller.workspace, name)
         writes = undoing_writes(connection, original)
-        is_at_once = needs_no_other_approval(caller, proposals.describe(connection, caller.workspace, name))
+        is_at_once = needs_no_other_approval(connection, caller, original)
     message = f"Roll back {id_of(original.number)}: {reason}"
     rollback = proposing.propose(engine, caller, writes, message, rolls_back=original.number)
     if not (is_at_once and rollback["evidence"]["approvable"]):
@@ -35,11 +36,18 @@ def roll_back(engine: sa.Engine, caller: Caller, name: str, reason: str) -> Prop
         return proposals.describe(connection, caller.workspace, rollback["id"])
 
 
-def needs_no_other_approval(caller: Caller, original: ProposalDetails) -> bool:
-    """Whoever approved a proposal could as well have rejected it, so they may take their approval back alone."""
-    approval = original["decision"]
-    gave_the_approval = approval is not None and caller.is_named(approval["who"])
-    return caller.may("approve") and (gave_the_approval or caller.allows_self_approval)
+def needs_no_other_approval(connection: sa.Connection, caller: Caller, original: ProposalRow) -> bool:
+    """Whoever approved a proposal could as well have rejected it, so they may take their approval back alone.
+
+    That ends once someone else has approved a change to one of its files.
+    """
+    if not caller.may("approve") or caller.allows_self_approval:
+        return caller.may("approve")
+    concerned = {id_of(original.number)}
+    for path, published, _latest in _published_by(connection, original):
+        concerned.update(_later_proposals(connection, caller.workspace, path, published))
+    approvals = [decision_on(connection, caller.workspace, proposal_id) for proposal_id in concerned]
+    return all(approval is not None and caller.is_named(approval["who"]) for approval in approvals)
 
 
 def undoing_writes(connection: sa.Connection, original: ProposalRow) -> list[Write]:
@@ -58,7 +66,7 @@ def undoing_writes(connection: sa.Connection, original: ProposalRow) -> list[Wri
         except RulefoldError as error:
             raise Refusal(HTTPStatus.CONFLICT, f"on the server, {error.diagnostics[0].message}") from None
         if undone.is_conflict:
-            later = [id_in(item["message"]) for item in documents.history(connection, workspace, path)[published:]]
+            later = _later_proposals(connection, workspace, path, published)
             message = (
                 f"{proposal_id} cannot be rolled back by itself, since {', '.join(later)} changed the same part of "
                 f"{path}; roll that back first, or push the text that you want"
@@ -72,6 +80,10 @@ def undoing_writes(connection: sa.Connection, original: ProposalRow) -> list[Wri
     if _would_delete_everything(connection, workspace, writes):
         raise Refusal(HTTPStatus.CONFLICT, f"{proposal_id} cannot be rolled back, since no rule would be left")
     return writes
+
+
+def _later_proposals(connection: sa.Connection, workspace: str, path: str, version: int) -> list[str]:
+    return [id_in(item["message"]) for item in documents.history(connection, workspace, path)[version:]]
 
 
 def _published_by(connection: sa.Connection, proposal: ProposalRow) -> list[tuple[str, int, int]]:

@@ -2,18 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from rulefold.base.diagnostics import Diagnostic, Position, Report
-from rulefold.base.text import canonical
+from rulefold.servers.registry.diffs import compare_file
 from rulefold.servers.registry.documents import Write
 from rulefold.servers.registry.proposals import id_in
 from rulefold.servers.registry.tables import versions
 
 UNDOES_APPROVED = "undoes-approved"
 _CHANGES_LOOKED_AT = 10  # of each file, from the latest back
+
+
+class _LineEdit(NamedTuple):
+    taken_out: tuple[str, ...]
+    put_in: tuple[str, ...]
 
 
 def undone_changes(connection: sa.Connection, workspace: str, writes: Sequence[Write]) -> list[Diagnostic]:
@@ -35,16 +41,33 @@ def _undone_by(connection: sa.Connection, workspace: str, write: Write) -> Itera
         .order_by(versions.c.version)
     )
     rows = connection.execute(query).all()
-    present, proposed = _lines(rows[-1].content), _lines(write.content)
-    taken_out, put_in = present - proposed, proposed - present
-    for before, after in pairwise(rows):
-        if before.content is None:
-            continue
-        old, new = _lines(before.content), _lines(after.content)
-        added, removed = new - old, old - new
-        if (added or removed) and added <= taken_out and removed <= put_in:
-            yield id_in(after.message)
+    present = rows[-1].content
+    taken_out, put_in, deleted = Counter[str](), Counter[str](), Counter[str]()
+    for edit in _edits(present, write.content):
+        taken_out.update(edit.taken_out)
+        put_in.update(edit.put_in)
+        if len(edit.taken_out) > len(edit.put_in):  # otherwise, its lines are only reworded
+            deleted.update(edit.taken_out)
+
+    # Going back one version at a time, each step adds the edits that would undo the proposal after it.
+    seen: set[_LineEdit] = set()
+    for before, after in reversed(list(pairwise(rows))):
+        way_back = _edits(present, before.content) if before.content is not None else []
+        for edit in (edit for edit in way_back if edit not in seen):
+            if Counter(edit.put_in) <= put_in and Counter(edit.taken_out) <= (taken_out if edit.put_in else deleted):
+                yield id_in(after.message)
+                break
+        seen = set(way_back)
 
 
-def _lines(content: bytes | None) -> Counter[bytes]:
-    return Counter(line for line in canonical(content or b"").splitlines() if line.strip())
+def _edits(old: bytes | None, new: bytes | None) -> list[_LineEdit]:
+    """Each run of changed lines, without the blank ones."""
+    edits = []
+    for hunk in compare_file(old, new).hunks:
+        for _, run in groupby(hunk, key=lambda line: line.kind == "same"):
+            lines = [line for line in run if line.kind != "same" and line.text.strip()]
+            if lines:
+                removed = tuple(line.text for line in lines if line.kind == "removed")
+                added = tuple(line.text for line in lines if line.kind == "added")
+                edits.append(_LineEdit(removed, added))
+    return edits

@@ -2,163 +2,160 @@
 
 The record of the last pull or push usually says so. But git moves a folder without telling us: a clone has no record,
 `git pull` brings newer rules, and an older branch brings older ones. So the record is held against git's history.
+Where that leaves a doubt, we side with the approved rules, and name the doubt so that the user is told.
 """
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from rulefold.base.text import canonical
-from rulefold.files.git_history import committed_hashes
+from rulefold.project.registry.copies.branch import BranchEvidence
 from rulefold.project.registry.copies.published import PublishedPast
 from rulefold.project.registry.copies.record import NO_FILE, FileBase
 from rulefold.project.registry.merging import content_hash, merge_file
 
-_VERSIONS_COMPARED = 20  # of each file; each costs a request
+_VERSIONS_COMPARED = 20  # of each file, when its base is guessed; each costs a request
 _LEAST_LIKENESS = 0.5  # as in git's test for a renamed file
 
-BaseSource = Literal["record", "git", "guess"]
+BaseDoubt = Literal["older branch", "put back", "rolled back", "guessed", "missing"]
+"""Why a base may be wrong. `doubts` has the words for each."""
 
 
 class FoundBase(NamedTuple):
     base: FileBase
-    source: BaseSource
-
-
-class GitStanding(NamedTuple):
-    """What git may have done to a folder since its record was written."""
-
-    is_tracked: bool = False
-    has_moved: bool = False
-    may_have_gone_back: bool = False
+    doubt: BaseDoubt | None = None
 
 
 @dataclass
 class BaseFinder:
     """Weighs what is known of one copy."""
 
-    folder: Path
     local: Mapping[str, bytes]
     published: PublishedPast
     recorded: Mapping[str, FileBase] | None
     """None when there is no record. A file that a record lacks was not there."""
-    git: GitStanding
-    proposed: Collection[tuple[str, str]]
-    """The paths and hashes in open proposals of this copy. These are changes for certain."""
+    branch: BranchEvidence
+    meant: Collection[tuple[str, str]]
+    """The paths and hashes of files that are surely meant as they stand, even if that undoes something."""
 
-    def find(self) -> dict[str, FoundBase]:
-        found = {}
-        doubtful = []
-        for path in sorted({*self.local, *self.published.sources.files}):
-            if evident := self._evident_base(path):
-                found[path] = FoundBase(evident, "record")
-            else:
-                doubtful.append(path)
+    def base_of(self, path: str) -> FoundBase:
+        latest = self.published.base(path)
+        if self._hash(path) == latest.hash or not self.published.versions(path):
+            return FoundBase(latest)
 
-        committed = self._committed_bases(doubtful)
-        was_put_back = any(self._is_put_back(path, base) for path, base in committed.items())
-        earliest = self.earliest_rule_set() if self.recorded is None else 0
-        for path in doubtful:
-            base, source = self._likeliest_base(path, committed.get(path), was_put_back, earliest)
-            if path in self.local:  # two people may well delete one file, each for a reason of their own
-                base = self._past_all_that_it_holds(path, base)
-            found[path] = FoundBase(base, source)
-        return dict(sorted(found.items()))
+        if self.recorded is None:
+            found = self._without_a_record(path)
+        elif self.branch.has_gone_back:
+            found = self._on_another_branch(path, self.recorded.get(path, NO_FILE))
+        else:
+            found = self._on_the_same_branch(path, self.recorded.get(path, NO_FILE))
+        return self._later_version_that_it_is(path, found.base) or found
 
-    def earliest_rule_set(self) -> int:
+    def _without_a_record(self, path: str) -> FoundBase:
+        history = self.branch.whole_history.get(path, []) if self.branch.is_tracked else []
+        committed = self._reached_in_git(path, history, NO_FILE)
+        if committed != NO_FILE:
+            return self._inferred(path, committed)
+        if path not in self.local:
+            should_be_here = 0 < self.published.rule_set_of(path, 1) <= self._earliest_rule_set
+            return FoundBase(NO_FILE, "missing" if should_be_here else None)
+        same = self.published.last_reached(path, [self._hash(path)])
+        if same != NO_FILE:
+            return self._inferred(path, same)
+        if self.branch.is_tracked and not history:
+            return FoundBase(NO_FILE)  # it is new here, whoever else has added one of its name
+        return self._guess(path)
+
+    def _on_another_branch(self, path: str, recorded: FileBase) -> FoundBase:
+        """The record is of a state that git has left, unless the file was carried over without a commit."""
+        committed = self._reached_in_git(path, self.branch.whole_history.get(path, []), NO_FILE)
+        if committed.hash == recorded.hash:
+            return FoundBase(recorded)
+        if committed.version > recorded.version:
+            return self._inferred(path, committed)
+        is_unknown_to_git = committed == NO_FILE and path in self.local
+        if is_unknown_to_git or self._holds(path, self.local.get(path), committed, recorded):
+            return FoundBase(recorded)
+        return FoundBase(committed, "older branch")
+
+    def _on_the_same_branch(self, path: str, recorded: FileBase) -> FoundBase:
+        commits_since = self.branch.history_since_the_record.get(path, [])
+        brought_by_git = self._reached_in_git(path, commits_since, recorded)
+        if brought_by_git != recorded:
+            return self._inferred(path, brought_by_git)
+
+        has_been_committed = recorded.hash in commits_since or (commits_since and path not in self.local)
+        if has_been_committed or self._hash(path) == recorded.hash or (path, self._hash(path)) in self.meant:
+            return FoundBase(recorded)
+        # `git restore` and `git clean` leave no trace but this: a pull was not committed, and all of it is gone.
+        if (before := self.branch.history_before_the_record) is not None:
+            committed = self.published.last_reached(path, before.get(path, []))
+            is_older = committed.version < recorded.version and committed.hash != recorded.hash
+            if is_older and self._holds(path, self.local.get(path), recorded, committed):
+                return FoundBase(committed, "put back")
+        return FoundBase(recorded)
+
+    def _reached_in_git(self, path: str, history: list[str], start: FileBase) -> FileBase:
+        """The latest version that these commits have held, if only together with an edit."""
+        reached = self.published.last_reached(path, history, start)
+        if not history or history[-1] in (reached.hash, NO_FILE.hash):
+            return reached
+        later_ones = self.published.versions(path)[reached.version :]
+        committed = self.branch.committed_content(path) if later_ones else None
+        for later in later_ones:
+            if not self._holds(path, committed, reached, later):
+                break
+            reached = later
+        return reached
+
+    def _inferred(self, path: str, base: FileBase) -> FoundBase:
+        """A change that was rolled back looks the same whether git brought it, or the user has made it anew."""
+        return FoundBase(base, "rolled back" if self.published.was_rolled_back(path, base) else None)
+
+    def _later_version_that_it_is(self, path: str, base: FileBase) -> FoundBase | None:
+        """A file that is exactly a later version came here somehow. One that was rolled back may be the user's work."""
+        later = self.published.last_reached(path, [self._hash(path)], base)
+        if later == base or path not in self.local or self.published.was_rolled_back(path, later):
+            return None
+        return FoundBase(later)
+
+    def _guess(self, path: str) -> FoundBase:
+        """The version that a file is most like. In a tie it is the oldest, which errs towards a conflict."""
+        versions = self.published.versions(path)
+        known_by_then = sum(
+            0 < self.published.rule_set_of(path, old.version) <= self._earliest_rule_set for old in versions
+        )
+        superseded_by_then = max(known_by_then - 1, 0)
+        possible = [version for version in versions[superseded_by_then:] if version.hash][-_VERSIONS_COMPARED:]
+        if not possible:
+            return FoundBase(NO_FILE)
+
+        ours = _lines(self.local[path])
+        closest = min(possible, key=lambda version: Indel.distance(ours, _lines(self.published.content(path, version))))
+        likeness = Indel.normalized_similarity(ours, _lines(self.published.content(path, closest)))
+        if not known_by_then and likeness < _LEAST_LIKENESS:
+            return FoundBase(NO_FILE)
+        return FoundBase(closest, "guessed" if len(versions) > 1 else None)
+
+    @cached_property
+    def _earliest_rule_set(self) -> int:
         """The folder is at least as new as this, since it has a file that only came with it."""
-        reached = {path: self.published.last_reached(path, [content_hash(held)]) for path, held in self.local.items()}
+        reached = {path: self.published.last_reached(path, [self._hash(path)]) for path in self.local}
         return max((self.published.rule_set_of(path, base.version) for path, base in reached.items()), default=0)
+
+    def _holds(self, path: str, content: bytes | None, start: FileBase, end: FileBase) -> bool:
+        """Whether some content already has all that changed from one base to another."""
+        if content_hash(content) in (start.hash, end.hash):
+            return content_hash(content) == end.hash
+        merged = merge_file(self.published.content(path, start), content, self.published.content(path, end))
+        return not merged.is_conflict and content_hash(merged.content) == content_hash(content)
 
     def _hash(self, path: str) -> str:
         return content_hash(self.local.get(path))
-
-    def _recorded(self, path: str) -> FileBase | None:
-        return None if self.recorded is None else self.recorded.get(path, NO_FILE)
-
-    def _evident_base(self, path: str) -> FileBase | None:
-        local_hash, recorded = self._hash(path), self._recorded(path)
-        if local_hash == self.published.base(path).hash:
-            return self.published.base(path)
-        if not self.published.versions(path):
-            return NO_FILE
-        if recorded and (local_hash == recorded.hash or (path, local_hash) in self.proposed):
-            return recorded
-        return None
-
-    def _committed_bases(self, paths: Collection[str]) -> dict[str, FileBase]:
-        """For each file of which git can tell, the latest published version that this branch has held."""
-        if not paths or not (self.git.is_tracked or self.git.may_have_gone_back):
-            return {}
-        histories = committed_hashes(self.folder, set(paths))
-        bases = {}
-        for path in paths:
-            if path in histories:
-                reached = self.published.last_reached(path, histories[path])
-                if reached != NO_FILE:
-                    bases[path] = reached
-            elif path not in self.local or self.recorded is None:  # otherwise, a pull has written it
-                bases[path] = NO_FILE
-        return bases
-
-    def _is_put_back(self, path: str, committed: FileBase) -> bool:
-        """Whether a file is as committed although a pull had changed it, as after `git restore`."""
-        recorded = self._recorded(path)
-        is_as_committed = path in self.local and self._hash(path) == committed.hash
-        return is_as_committed and recorded is not None and recorded.version > committed.version
-
-    def _likeliest_base(self, path: str, committed: FileBase | None, was_put_back: bool, earliest: int) -> FoundBase:
-        recorded = self._recorded(path)
-        if recorded is None:
-            return FoundBase(committed, "git") if committed else FoundBase(self._guess(path, earliest), "guess")
-        if committed is None or committed.hash == recorded.hash:
-            return FoundBase(recorded, "record")
-
-        if committed.version > recorded.version:
-            git_may_be_right = self.git.has_moved
-        else:
-            git_may_be_right = self.git.may_have_gone_back or (was_put_back and path in self.local)
-        if git_may_be_right and self._distance(path, committed) <= self._distance(path, recorded):
-            return FoundBase(committed, "git")
-        return FoundBase(recorded, "record")
-
-    def _guess(self, path: str, earliest: int) -> FileBase:
-        """The version that a file is most like. In a tie it is the oldest, which errs towards a conflict."""
-        if path not in self.local:
-            return NO_FILE  # nothing shows that it was ever here
-        same = self.published.last_reached(path, [self._hash(path)])
-        if same != NO_FILE:
-            return same
-
-        versions = self.published.versions(path)
-        came_by_then = [old for old in versions if 0 < self.published.rule_set_of(path, old.version) <= earliest]
-        possible = [version for version in versions[max(len(came_by_then) - 1, 0) :] if version.hash]
-        if not possible:
-            return NO_FILE
-        closest = min(possible[-_VERSIONS_COMPARED:], key=lambda version: self._distance(path, version))
-        likeness = Indel.normalized_similarity(_lines(self.local[path]), _lines(self.published.content(path, closest)))
-        return closest if came_by_then or likeness >= _LEAST_LIKENESS else NO_FILE
-
-    def _past_all_that_it_holds(self, path: str, base: FileBase) -> FileBase:
-        """A file that already holds a later version's change is based on that, however the change got there.
-
-        Otherwise it would propose the change again after a rollback.
-        """
-        local, local_hash = self.local.get(path), self._hash(path)
-        for later in self.published.versions(path)[base.version :][-_VERSIONS_COMPARED:]:
-            if local_hash == base.hash:
-                break
-            merged = merge_file(self.published.content(path, base), local, self.published.content(path, later))
-            if later.hash != base.hash and not merged.is_conflict and content_hash(merged.content) == local_hash:
-                base = later
-        return base
-
-    def _distance(self, path: str, base: FileBase) -> int:
-        """How many lines a file has lost and gained, if it started from this base."""
-        return Indel.distance(_lines(self.local.get(path)), _lines(self.published.content(path, base)))
 
 
 def _lines(content: bytes | None) -> list[bytes]:

@@ -1,31 +1,72 @@
-"""What a push says where a file's base is not certain, so that no change is left out or undone unseen."""
+"""What the user is told where a file's base is not certain, so that no change is left out or undone unseen."""
+
+from typing import NamedTuple
 
 from rulefold.base.diagnostics import Report
 from rulefold.base.text import plural
-from rulefold.project.registry.client import RULES_FOLDER
-from rulefold.project.registry.copies.record import NO_FILE, FileBase
+from rulefold.project.registry.copies.bases import BaseDoubt
+from rulefold.project.registry.copies.record import FileBase
 from rulefold.project.registry.copies.state import CopyState
 
 _CODE = "unknown-base"
+_FILES_NAMED = 5
+_NAME_THE_BASE = "If that is wrong, push again with --base and the version that the folder came from."
 
 
-def tell_of_guesses(copy: CopyState, report: Report) -> None:
-    recorded = copy.finder.recorded
-    if recorded is None:
-        _tell_of_a_folder_without_a_record(copy, report)
-        return
-    older = [path for path, found in copy.found.items() if found.base.version < recorded.get(path, NO_FILE).version]
-    if older and copy.finder.git.may_have_gone_back:
-        others = f" and {plural(len(older) - 1, 'other file')}" if older[1:] else ""
-        message = f"git has taken this{others} back to before your last pull or push; going back is not proposed"
-        hint = f"To propose the folder just as it is, push with --base {copy.published.sources.version}."
-        report.note(_CODE, copy.at(older[0]), message, hint)
-        return
-    for path in older:
-        version, latest = copy.bases[path].version, copy.published.base(path).version
-        message = f"this is taken for a file that git has put back to version {version}, so going back is not proposed"
-        hint = f"To propose it, run `rulefold registry rollback {RULES_FOLDER}{path} --to {version} --base {latest}`."
-        report.warning(_CODE, copy.at(path), message, hint)
+class _DoubtWording(NamedTuple):
+    finding: str
+    on_a_push: str
+    on_a_pull: str
+    hint_for_a_push: str
+
+
+_WORDINGS: dict[BaseDoubt, _DoubtWording] = {
+    "older branch": _DoubtWording(
+        "git has taken this back to before your last pull or push",
+        "going back is not proposed",
+        "it is brought up to date",
+        "If you mean to go back, pull and commit, make the change again, and push.",
+    ),
+    "put back": _DoubtWording(
+        "this lacks all that was approved since its last commit, as after `git restore` or `git clean`",
+        "going back is not proposed",
+        "it is brought up to date",
+        "If you mean to go back, push with --allow-undo. If not, pull.",
+    ),
+    "rolled back": _DoubtWording(
+        "this holds a change that was approved and then rolled back",
+        "that change is not proposed again",
+        "that change is taken out",
+        "If you want it after all, pull and commit, make the change again, and push.",
+    ),
+    "guessed": _DoubtWording(
+        "this folder was never pulled",
+        "this is taken for an edit of the version that it is most like",
+        "this is taken for an edit of the version that it is most like",
+        _NAME_THE_BASE,
+    ),
+    "missing": _DoubtWording(
+        "nothing shows that this folder ever had this file",
+        "its deletion is not proposed",
+        "it is written",
+        _NAME_THE_BASE,
+    ),
+}
+
+
+def tell_of_doubts(copy: CopyState, report: Report, is_push: bool) -> None:
+    """One warning for each kind of doubt."""
+    for doubt, wording in _WORDINGS.items():
+        paths = [path for path, its_doubt in copy.doubts.items() if its_doubt == doubt]
+        if not paths:
+            continue
+        first, *others = paths
+        message = f"{wording.finding}, so {wording.on_a_push if is_push else wording.on_a_pull}"
+        if others:
+            message += f"; the same goes for {', '.join(others[:_FILES_NAMED])}"
+        if others[_FILES_NAMED:]:
+            message += f" and {plural(len(others) - _FILES_NAMED, 'other file')}"
+        report.warning(_CODE, copy.at(first), message, wording.hint_for_a_push if is_push else "")
 
 
 def refuse_what_may_be_an_old_folder(copy: CopyState) -> None:
@@ -33,11 +74,9 @@ def refuse_what_may_be_an_old_folder(copy: CopyState) -> None:
 
     Where git has the file, its history has already told the two apart.
     """
-    if copy.finder.git.is_tracked:
-        return
     edited = list(filter(copy.is_edited, copy.bases))
     undone = {path: earlier for path in edited if (earlier := _earlier_version(copy, path))}
-    if len(undone) == len(edited):
+    if not undone or len(undone) == len(edited) or copy.branch.is_tracked:
         return
     report = Report()
     for path, earlier in undone.items():
@@ -52,24 +91,9 @@ def refuse_what_may_be_an_old_folder(copy: CopyState) -> None:
 
 
 def _earlier_version(copy: CopyState, path: str) -> FileBase | None:
-    """The version before its base that a file is the same as, unless going back to that is already proposed."""
+    """The version before its base that a file is the same as, unless going back to that is known to be meant."""
     local_hash = copy.hash_of(path)
-    if path not in copy.local or (path, local_hash) in copy.finder.proposed:
+    if path not in copy.local or (path, local_hash) in copy.meant:
         return None
     before_the_base = copy.published.versions(path)[: max(copy.bases[path].version - 1, 0)]
     return next((version for version in reversed(before_the_base) if version.hash == local_hash), None)
-
-
-def _tell_of_a_folder_without_a_record(copy: CopyState, report: Report) -> None:
-    hint = "If that is wrong, push again with --base and the version that the folder came from."
-    earliest = copy.finder.earliest_rule_set()
-    for path, (base, source) in copy.found.items():
-        if source != "guess":
-            continue
-        if path not in copy.local:
-            if 0 < copy.published.rule_set_of(path, 1) <= earliest:
-                message = "nothing shows that this folder ever had this file, so its deletion is not proposed"
-                report.warning(_CODE, copy.at(path), message, hint)
-        elif base != NO_FILE and copy.is_edited(path) and len(copy.published.versions(path)) > 1:
-            message = f"this folder was never pulled, so this is taken for an edit of the file's version {base.version}"
-            report.note(_CODE, copy.at(path), message, hint)

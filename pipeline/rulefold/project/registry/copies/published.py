@@ -10,8 +10,9 @@ from rulefold.project.registry.merging import content_hash
 class PublishedPast:
     """One rule set, and every version that its files have had. Other versions' contents are fetched when needed."""
 
-    def __init__(self, client: Client, sources: RemoteSources) -> None:
+    def __init__(self, client: Client, sources: RemoteSources, merged_pushes: list[tuple[str, FileBase]]) -> None:
         self.sources = sources
+        self.merged_pushes = merged_pushes
         self._client = client
         self._fetched: dict[tuple[str, int], bytes | None] = {}
 
@@ -29,17 +30,25 @@ class PublishedPast:
         rule_sets = self.sources.file(path).rule_sets
         return rule_sets[version - 1] if 1 <= version <= len(rule_sets) else 0
 
-    def last_reached(self, path: str, hashes: Iterable[str]) -> FileBase:
+    def last_reached(self, path: str, hashes: Iterable[str], start: FileBase = NO_FILE) -> FileBase:
         """The version that a file had reached once it had held these contents, in this order.
 
         After a rollback, two versions are alike, and only the order tells which of them a content was.
         """
-        reached = NO_FILE
-        versions = self.versions(path)
+        as_pushed = [base for its_path, base in self.merged_pushes if its_path == path and self.recognised(path, base)]
+        known = [*self.versions(path), *as_pushed]
+        reached = start
         for held in hashes:
             if held != reached.hash:
-                reached = next((later for later in versions[reached.version :] if later.hash == held), reached)
+                reached = next(
+                    (base for base in known if base.version > reached.version and base.hash == held), reached
+                )
         return reached
+
+    def was_rolled_back(self, path: str, base: FileBase) -> bool:
+        """Whether a later version is just what the file was before this one."""
+        hashes = self.sources.file(path).hashes
+        return base.version > 1 and hashes[base.version - 2] in hashes[base.version :]
 
     def recognised(self, path: str, base: FileBase) -> FileBase | None:
         """A recorded base as this registry numbers it. None if it has no such version, as after a restored backup."""

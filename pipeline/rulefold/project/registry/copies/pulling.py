@@ -1,7 +1,7 @@
 """Bringing the registry's changes into a copy."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -12,8 +12,10 @@ from rulefold.files.sources import is_clutter, is_hidden, portable_name
 from rulefold.files.trees import TreeReader
 from rulefold.files.writer import Change, Target
 from rulefold.project.registry.client import RULES_FOLDER, Client
+from rulefold.project.registry.copies import doubts
+from rulefold.project.registry.copies.opening import MergeOptions, read_state
 from rulefold.project.registry.copies.record import RecordStore
-from rulefold.project.registry.copies.state import CopyState, read_state
+from rulefold.project.registry.copies.state import CopyState
 from rulefold.project.registry.current import refresh_copy
 from rulefold.project.registry.merging import content_hash, line_of_marker
 from rulefold.project.registry.names import fault_on_every_system
@@ -34,8 +36,8 @@ class PullResult(NamedTuple):
 
 class _LocalFiles(NamedTuple):
     contents: dict[str, bytes]
-    linked: set[str]
-    """Those that a symlink leads to, which we never write."""
+    linked: dict[str, str]
+    """The real path of each that is reached through a symlink. We never write through one."""
     faults: tuple[Diagnostic, ...]
 
 
@@ -45,18 +47,21 @@ def pull(client: Client, folder: Path, version: int | None, force: bool, base: i
     target = Target(folder, is_all_generated=True)
     with RecordStore(client, folder).locked() as store, target.locked():
         files = _read_folder(folder)
-        copy = read_state(client, store, folder, dict(files.contents), report, version, base)
+        copy = read_state(client, store, dict(files.contents), MergeOptions(version, base), report)
         _refuse_unreadable(copy, files.faults)
         wanted, conflicts = (_forced(copy, files.linked), []) if force else _merged(copy)
         _leave_out_unwritable(copy, wanted, report)
+        _leave_out_links(copy, wanted, files.linked, report)
         obstacles = _make_room(copy, wanted, force, report)
 
         before = {**copy.local, **obstacles}
         changes = [Change(path, before.get(path), after) for path, after in wanted.items() if before.get(path) != after]
-        if force:
-            _keep_discarded(copy, changes, report)
+        if not force:
+            doubts.tell_of_doubts(copy, report, is_push=False)
+        _keep_discarded(copy, [change for change in changes if force or change.path in copy.doubts], report)
         _write(target, changes)
-        _note_the_result(copy, wanted)
+        for path, content in wanted.items():
+            copy.take_in(path, content)
         copy.save(report)
 
     for path in copy.bases:
@@ -73,7 +78,12 @@ def _read_folder(folder: Path) -> _LocalFiles:
     faults = Report()
     tree = TreeReader(folder)
     paths = tree.take(tree.top_entries(), lambda entry: is_hidden(entry.on_disk.name), faults)
-    linked = {path for path, entry in tree.files.items() if entry.real_path != path or entry.on_disk.is_symlink()}
+    real_paths = {
+        path: Path(entry.on_disk).resolve().relative_to(folder.resolve())
+        for path, entry in tree.files.items()
+        if entry.real_path != path or entry.on_disk.is_symlink()
+    }
+    linked = {path: real.as_posix() for path, real in real_paths.items()}
     return _LocalFiles(tree.read(paths, faults), linked, faults.diagnostics)
 
 
@@ -101,7 +111,7 @@ def _merged(copy: CopyState) -> tuple[_Wanted, list[str]]:
 def _forced(copy: CopyState, linked: Collection[str]) -> _Wanted:
     """The rule set's files and no others. In a folder that is a whole project, files that no rule set has had stay."""
     published = copy.published.sources
-    is_a_project = any((copy.folder / name).exists() for name in (FILE_NAME, ".git"))
+    is_a_project = Path.cwd().is_relative_to(copy.store.folder.resolve()) or FILE_NAME in copy.local
     pushed = {path for push in copy.pushes for path in push.pushed.files}
     wanted = {}
     for path in copy.bases:
@@ -120,6 +130,16 @@ def _leave_out_unwritable(copy: CopyState, wanted: _Wanted, report: Report) -> N
             report.warning("bad-name", copy.at(path), f"this published file is left out: {fault}", hint)
 
 
+def _leave_out_links(copy: CopyState, wanted: _Wanted, linked: Mapping[str, str], report: Report) -> None:
+    """A link is right by itself where its target gets the same change."""
+    for path, real_path in linked.items():
+        if path in wanted and wanted[path] != copy.local.get(path):
+            content = wanted.pop(path)
+            if content != wanted.get(real_path, copy.local.get(real_path)):
+                message = "the registry has changed this file, which is reached through a symlink here"
+                report.error("conflict", copy.at(path), message, "Replace the link with a copy, and pull again.")
+
+
 def _make_room(copy: CopyState, wanted: _Wanted, force: bool, report: Report) -> dict[str, bytes]:
     """Where a file has become a folder or a folder a file, leave out what the copy's own files are in the way of.
 
@@ -128,7 +148,7 @@ def _make_room(copy: CopyState, wanted: _Wanted, force: bool, report: Report) ->
     staying = {path for path in copy.local if path not in wanted or wanted[path] is not None}
     obstacles: dict[str, bytes] = {}
     for path in [path for path, content in wanted.items() if content is not None and path not in copy.local]:
-        below = _files_below(copy.folder, path)
+        below = _files_below(copy.store.folder, path)
         hidden = [other for other in below if other not in copy.local]
         in_the_way = [other for other in (*map(str, PurePosixPath(path).parents), *below) if other in staying]
         in_the_way += [other for other in hidden if not force and not any(map(is_clutter, other.split("/")))]
@@ -137,7 +157,7 @@ def _make_room(copy: CopyState, wanted: _Wanted, force: bool, report: Report) ->
             message = f"this stands in the way of the registry's file {path}"
             report.error("conflict", copy.at(in_the_way[0]), message, "Move it and pull again, or pull with --force.")
         else:
-            obstacles |= {other: (copy.folder / other).read_bytes() for other in hidden}
+            obstacles |= {other: (copy.store.folder / other).read_bytes() for other in hidden}
     wanted |= dict.fromkeys(obstacles)
     return obstacles
 
@@ -169,12 +189,3 @@ def _write(target: Target, changes: Collection[Change]) -> None:
     """Deletions come first, to make room for the rest."""
     target.remove_empty_folders_at([change.path for change in changes if change.before is None])
     target.apply(sorted(changes, key=lambda change: change.after is not None))
-
-
-def _note_the_result(copy: CopyState, wanted: _Wanted) -> None:
-    for path, content in wanted.items():
-        copy.bases[path] = copy.published.base(path)
-        if content is None:
-            copy.local.pop(path, None)
-        else:
-            copy.local[path] = content

@@ -10,12 +10,12 @@ from rulefold.files.trees import read_tree
 from rulefold.files.writer import Change, Target
 from rulefold.project.registry.answers import ProposalDetails
 from rulefold.project.registry.client import Client, ProposedFile
-from rulefold.project.registry.copies import doubts
-from rulefold.project.registry.copies.record import FileBase, PushedProposal, RecordStore
-from rulefold.project.registry.copies.state import CopyState, TrackedPush, read_state
+from rulefold.project.registry.copies import doubts, updates
+from rulefold.project.registry.copies.opening import MergeOptions, read_state
+from rulefold.project.registry.copies.record import PushedProposal, RecordStore
+from rulefold.project.registry.copies.state import CopyState, TrackedPush
+from rulefold.project.registry.copies.updates import ProposedFiles
 from rulefold.project.registry.merging import content_hash, line_of_marker, saved_like
-
-_Proposed = dict[str, ProposedFile]
 
 
 class PushRequest(NamedTuple):
@@ -39,15 +39,23 @@ def push(client: Client, folder: Path, request: PushRequest) -> PushResult:
     """Propose a folder's changes. Only a conflict changes a file in it, which then shows both sides."""
     report = Report()
     with RecordStore(client, folder).locked() as store:
-        copy = read_state(client, store, folder, read_tree(folder), report, base=request.base)
+        asked = MergeOptions(base=request.base, allows_undo=request.allows_undo)
+        copy = read_state(client, store, read_tree(folder), asked, report)
         if request.base is None:
-            doubts.tell_of_guesses(copy, report)
-            if not request.allows_undo:
-                doubts.refuse_what_may_be_an_old_folder(copy)
+            doubts.refuse_what_may_be_an_old_folder(copy)
+        doubts.tell_of_doubts(copy, report, is_push=True)
         proposed = _merge_edits(copy, report)
         report.raise_errors()
 
-        replaced, proposed = _share_out(client, copy, proposed, request)
+        related = updates.related_proposals(client, copy, proposed)
+        replaced = None
+        if request.update:
+            replaced = client.proposal(request.update)["id"]
+        elif not request.is_separate:
+            replaced = updates.next_to_update(copy, related, proposed)
+        staying_open = [push for push in related if push.pushed.id != replaced]
+        proposed = updates.without_the_files_of(staying_open, copy, proposed, report)
+
         proposal = None
         if proposed:
             proposal = client.propose(list(proposed.values()), request.message, replaces=replaced)
@@ -58,7 +66,7 @@ def push(client: Client, folder: Path, request: PushRequest) -> PushResult:
     return PushResult(proposal, report.diagnostics)
 
 
-def _merge_edits(copy: CopyState, report: Report) -> _Proposed:
+def _merge_edits(copy: CopyState, report: Report) -> ProposedFiles:
     """Each edited file as it would stand in the latest rules. Conflicts are reported, and shown in their files."""
     proposed = {}
     conflicts = {}
@@ -85,66 +93,24 @@ def _as_the_registry_saves_it(ours: bytes | None, theirs: bytes | None) -> bytes
 
 def _show_conflicts(copy: CopyState, conflicts: Mapping[str, bytes | None], report: Report) -> None:
     marked = {path: content for path, content in conflicts.items() if content and content != copy.local.get(path)}
-    target = Target(copy.folder, is_all_generated=True)
+    target = Target(copy.store.folder, is_all_generated=True)
     with target.locked():
         target.apply([Change(path, copy.local.get(path), content) for path, content in marked.items()])
     for path, content in marked.items():
-        copy.local[path] = content
-        copy.bases[path] = copy.published.base(path)  # the file now holds the registry's side too
+        copy.take_in(path, content)
     copy.save(report)
     for path in conflicts:
         copy.report_conflict(path, report)
 
 
-def _share_out(
-    client: Client, copy: CopyState, proposed: _Proposed, request: PushRequest
-) -> tuple[str | None, _Proposed]:
-    """The open proposal that this push updates, and the files that the folder's other open proposals do not hold."""
-    related = [
-        push
-        for push in copy.pushes
-        if push.proposal["status"] == "open" and push.is_from_this_branch and push.pushed.files.keys() & proposed.keys()
-    ]
-    if related:
-        name = client.me()["name"].casefold()
-        related = [push for push in related if push.proposal["author"].casefold() == name]
-    current = [push for push in related if _is_current(copy, push, proposed)]
-
-    replaced = None
-    if request.update:
-        replaced = client.proposal(request.update)["id"]
-    elif related and not request.is_separate:
-        latest = ([push for push in related if push not in current] or related)[-1]
-        if "replacedBy" not in latest.proposal:
-            return None, proposed  # the first release's server cannot replace a proposal
-        replaced = latest.pushed.id
-    elsewhere = {path for push in current if push.pushed.id != replaced for path in push.pushed.files}
-    return replaced, {path: file for path, file in proposed.items() if path not in elsewhere}
-
-
-def _is_current(copy: CopyState, push: TrackedPush, proposed: _Proposed) -> bool:
-    """Whether an open proposal has its files just as they would be proposed now."""
-    is_whole = len(push.pushed.files) == len(push.proposal["files"])
-    return is_whole and all(
-        path in proposed and base == _base_once_approved(copy, proposed[path])
-        for path, base in push.pushed.files.items()
-    )
-
-
-def _base_once_approved(copy: CopyState, file: ProposedFile) -> FileBase:
-    local_hash = copy.hash_of(file.path)
-    is_merged = content_hash(file.content) != local_hash
-    return FileBase(file.base + 1, local_hash, copy.local.get(file.path) if is_merged else None)
-
-
-def _track(copy: CopyState, proposal: ProposalDetails, proposed: _Proposed, replaced: str | None) -> None:
-    files = {path: _base_once_approved(copy, file) for path, file in proposed.items()}
+def _track(copy: CopyState, proposal: ProposalDetails, proposed: ProposedFiles, replaced: str | None) -> None:
+    files = {path: updates.base_once_approved(copy, file) for path, file in proposed.items()}
     pushed = PushedProposal(proposal["id"], proposal["created"], files, copy.git)
     others = [push for push in copy.pushes if push.pushed.id not in (replaced, pushed.id)]
     copy.pushes = [*others, TrackedPush(pushed, proposal, is_from_this_branch=True)]
 
 
-def _tell_of_closed_proposals(copy: CopyState, proposed: _Proposed, report: Report) -> None:
+def _tell_of_closed_proposals(copy: CopyState, proposed: ProposedFiles, report: Report) -> None:
     """A change that was turned down stays in the folder, and so comes along with the next push."""
     for pushed, proposal, _ in copy.pushes:
         again = [path for path, base in pushed.files.items() if path in proposed and base.hash == copy.hash_of(path)]

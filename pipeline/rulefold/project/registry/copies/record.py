@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from msgspec import field
+
 from rulefold.base.diagnostics import Position, Report, RulefoldError, failure
 from rulefold.base.formats import Record, encode_json, load_json
 from rulefold.base.places import file_name, state_folder
@@ -14,11 +16,9 @@ from rulefold.files.writer import Change, Target, update_file
 from rulefold.project.registry.client import Client
 from rulefold.project.registry.merging import NO_CONTENT
 
-_FORMAT = 2  # the first release's record has no number
+_FORMAT = 2
+_FORMAT_OF_THE_FIRST_RELEASE = 1  # its file holds only `released_hashes`, and no number
 _FILE = "record.json"
-
-HashesSeen = dict[str, list[str]]
-"""The first release's record: for each file, the hash that was pulled, and then those that were pushed."""
 
 
 class FileBase(Record, frozen=True):
@@ -51,16 +51,25 @@ class CopyRecord(Record, frozen=True):
     files: dict[str, FileBase]
     pushes: list[PushedProposal]
     git: GitMark | None = None
+    merged_pushes: list[tuple[str, FileBase]] = field(default_factory=list)
+    """The latest approved files that were merged on their way. Some branch may still hold one as it was pushed."""
+    released_hashes: dict[str, list[str]] = field(default_factory=dict)
+    """For each file, the hashes that the first release pulled and then pushed, until they are no longer needed."""
 
     @classmethod
-    def of(cls, files: Mapping[str, FileBase], pushes: list[PushedProposal], git: GitMark | None) -> "CopyRecord":
-        return cls(_FORMAT, {path: base for path, base in sorted(files.items()) if base != NO_FILE}, pushes, git)
+    def empty(cls) -> "CopyRecord":
+        return cls(_FORMAT, files={}, pushes=[])
+
+    @property
+    def is_from_the_first_release(self) -> bool:
+        return self.format == _FORMAT_OF_THE_FIRST_RELEASE
 
 
 class RecordStore:
     """The place of one copy's record. The registry's address is no part of its name, since one may have several."""
 
     def __init__(self, client: Client, folder: Path) -> None:
+        self.folder = folder
         copies = Path(state_folder(), "copies")
         self._target = Target(copies / file_name(f"{client.workspace} {folder.resolve()}"))
         self._released_file = copies / file_name(f"{client.url} {client.workspace} {folder.resolve()}")
@@ -71,7 +80,7 @@ class RecordStore:
         with self._target.locked():
             yield self
 
-    def load(self, report: Report) -> CopyRecord | HashesSeen | None:
+    def load(self, report: Report) -> CopyRecord | None:
         """The record. A damaged one is passed over, since the bases can also be worked out."""
         at = self._target.at(_FILE)
         data = self._target.read(_FILE)
@@ -93,12 +102,13 @@ class RecordStore:
             update_file(self._released_file, self._released_file.read_bytes(), None)
 
     def keep_discarded(self, files: Mapping[str, bytes]) -> Path:
-        """Save files that a forced pull is about to take away, and return their folder."""
+        """Save files that a pull is about to take away, and return their folder."""
         folder = f"discarded-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
         self._target.apply([Change(f"{folder}/{path}", None, content) for path, content in files.items()])
         return self._target.root / folder
 
-    def _load_released(self) -> HashesSeen | None:
+    def _load_released(self) -> CopyRecord | None:
         if not self._released_file.is_file():
             return None
-        return load_json(self._released_file.read_bytes(), HashesSeen, str(self._released_file))
+        hashes = load_json(self._released_file.read_bytes(), dict[str, list[str]], str(self._released_file))
+        return CopyRecord(_FORMAT_OF_THE_FIRST_RELEASE, files={}, pushes=[], released_hashes=hashes)

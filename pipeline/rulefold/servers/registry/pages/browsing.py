@@ -24,6 +24,7 @@ from rulefold.servers.registry.pages.rendering import PREFIX, PageNumber, docume
 from rulefold.servers.registry.pages.signing_in import Visitor
 
 _ENTRIES_OF_A_PAGE = 100
+_RENDERED_CHARS = 150_000  # longer Markdown is shown as it is written, since rendering it would take seconds
 _UNFOLDED_RULES = 150  # with more, each skill is folded
 
 router = APIRouter(prefix=PREFIX)
@@ -124,7 +125,7 @@ def _shown_text(path: str, content: bytes) -> _ShownText | None:
     if whole is None:
         return None
     text, is_cut = printable(whole[: limits.RULE_BYTES]), len(whole) > limits.RULE_BYTES
-    if not is_page(path):
+    if not is_page(path) or len(text) > _RENDERED_CHARS:
         return _ShownText(text, Markup(), is_cut)
     start = body_offset(text)
     return _ShownText(text[:start].strip(), as_html(text[start:], leads_to=partial(_linked_document, path)), is_cut)

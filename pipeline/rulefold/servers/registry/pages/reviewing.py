@@ -130,6 +130,7 @@ def _proposal_page(
         writes = proposals.writes_of(connection, stored)[(part - 1) * _FILES_OF_A_PAGE : part * _FILES_OF_A_PAGE]
         shown = _changes_by(connection, caller.workspace, writes)
         rollback_obstacle = _rollback_obstacle(connection, stored)
+        rolls_back_at_once = not rollback_obstacle and rollbacks.needs_no_other_approval(connection, caller, stored)
 
     diagnostics, trials = proposal["evidence"]["diagnostics"], proposal["evidence"]["guards"]
     return page(
@@ -150,7 +151,7 @@ def _proposal_page(
         is_barred_as_its_author=deciding.is_barred_as_its_author(caller, proposal["author"]),
         self_approval_command=deciding.self_approval_command(caller.workspace),
         rollback_obstacle=rollback_obstacle,
-        rolls_back_at_once=rollbacks.needs_no_other_approval(caller, proposal),
+        rolls_back_at_once=rolls_back_at_once,
         failed=failed,
         marked_words=changes.marked_words,
     )

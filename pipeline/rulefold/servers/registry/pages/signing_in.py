@@ -4,7 +4,7 @@ import hmac
 import re
 from http import HTTPStatus
 from typing import Annotated
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -114,7 +114,7 @@ def _is_from_this_site(request: Request) -> bool:
     if fetch_site := request.headers.get("sec-fetch-site"):
         return fetch_site == "same-origin"
     if origin := request.headers.get("origin"):
-        return urlsplit(origin).netloc in (request.headers.get("host"), request.headers.get("x-forwarded-host"))
+        return origin.partition("://")[2] in (request.headers.get("host"), request.headers.get("x-forwarded-host"))
     return True
 
 
