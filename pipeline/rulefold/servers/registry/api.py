@@ -168,7 +168,10 @@ def withdraw(caller: Proposer, engine: Engine, name: str, body: bodies.Grounds) 
 
 @router.post("/proposals/{name}/rollback")
 def roll_back_proposal(caller: Proposer, engine: Engine, name: str, body: bodies.Grounds) -> RouteAnswer:
-    """Propose undoing an approved proposal. For the person who approved it, that is published at once."""
+    """Propose undoing an approved proposal.
+
+    That is published at once if the caller approved it, and every later change to its files.
+    """
     return rollbacks.roll_back(engine, caller, name, body.reason)
 
 

@@ -29,7 +29,7 @@ base_option = click.option(
 @click.option("--update", metavar="ID", help="Replace this proposal of yours. [default: this folder's open one]")
 @click.option("--new", "is_separate", is_flag=True, help="Leave this folder's open proposal, and propose the rest.")
 @base_option
-@click.option("--allow-undo", "allows_undo", is_flag=True, help="Files that are back at an old version are meant.")
+@click.option("--allow-undo", "allows_undo", is_flag=True, help="Also propose files that are back at an older version.")
 @with_client
 @with_settings("skills")
 def push(

@@ -67,7 +67,7 @@ def withdraw(client: Client, name: str, reason: str, output: str) -> None:
 def revert(client: Client, name: str, reason: str, output: str) -> None:
     """Roll a whole approved proposal back, and keep what later ones changed.
 
-    That makes a proposal. If it was you who approved ID, it is published at once.
+    That makes a proposal. It is published at once if you approved ID, and every later change to its files.
     """
     proposal = client.roll_back_proposal(name, reason)
     errors = [found for found in diagnostics_of(proposal) if found.severity == "error"]
