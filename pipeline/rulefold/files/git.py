@@ -107,8 +107,18 @@ def merged(base: bytes, one: bytes, other: bytes) -> bytes | None:
 
 def merged_with_markers(base: bytes, one: bytes, other: bytes, one_label: str, other_label: str) -> tuple[bytes, bool]:
     """A text with the changes that both sides made to `base`, and whether it has markers where they overlap."""
+    return _merge_file(base, one, other, ["-L", one_label, "-L", "before both", "-L", other_label])
+
+
+def merged_in_favour(base: bytes, favoured: bytes, other: bytes) -> bytes:
+    """A text with the changes that both sides made to `base`, and only the favoured side's where they overlap."""
+    merged, _has_markers = _merge_file(base, favoured, other, ["--ours"])
+    return merged
+
+
+def _merge_file(base: bytes, one: bytes, other: bytes, options: Sequence[str]) -> tuple[bytes, bool]:
     sides = {"one": one, "base": base, "other": other}
-    command = ["git", "merge-file", "--stdout", "-L", one_label, "-L", "before both", "-L", other_label, *sides]
+    command = ["git", "merge-file", "--stdout", *options, *sides]
     with tempfile.TemporaryDirectory() as folder:
         write_files(Path(folder), sides)
         try:

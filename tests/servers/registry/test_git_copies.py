@@ -1,5 +1,7 @@
 """Copies that git clones, branches, stashes and updates without telling rulefold."""
 
+import re
+
 import pytest
 
 A, B, NEW = "web/rules/a.md", "web/rules/b.md", "web/rules/new.md"
@@ -103,7 +105,9 @@ def test_going_back_to_the_last_commit_is_proposed_only_on_request(team, restore
         answer = restored.push()
         [doubt] = doubts_in(answer)
         assert doubt.endswith(f"going back is not proposed; the same goes for {NEW}")
-        assert "\n Approved line.\n" in answer["proposal"]["evidence"]["diff"]
+        changed_lines = re.findall(r"^[-+]\w.*", answer["proposal"]["evidence"]["diff"], re.MULTILINE)
+        assert changed_lines == ["-Third line.", "+Ann's line."]
+        assert answer["proposal"]["files"] == [f"skills/{A}"]
     restored.push("--allow-undo")
     assert approved(team, restored) == {A: TEXT.replace("Third", "Ann's"), B: TEXT}
 
@@ -112,6 +116,27 @@ def test_a_pull_says_that_it_brings_such_files_up_to_date_and_saves_them(team, r
     answer = restored.pull()
     assert [found["code"] for found in answer["diagnostics"]] == ["discarded", "unknown-base"]
     assert approved(team, restored) == {A: NEWER.replace("Third", "Ann's"), B: TEXT, NEW: "New.\n"}
+
+
+def test_a_conflict_that_git_restore_takes_away_comes_again(team, ann):
+    team.publish({A: NEWER.replace("Third", "Also approved")})
+    ann.edit(A, "First", "Ann's")
+    ann.commit()
+    for _ in range(2):
+        ann.git("restore", ".")
+        assert [error["code"] for error in ann.errors("registry", "push")] == ["conflict"]
+    resolved = TEXT.replace("First", "Ann's").replace("Third", "Also approved")
+    ann.write(f"skills/{A}", resolved)
+    assert approved(team, ann)[A] == resolved
+
+
+def test_git_restore_keeps_our_side_when_the_conflict_was_all_that_came(team, ann):
+    team.publish({A: NEWER})
+    ann.edit(A, "First", "Ann's")
+    ann.commit()
+    assert [error["code"] for error in ann.errors("registry", "push")] == ["conflict"]
+    ann.git("restore", ".")
+    assert approved(team, ann)[A] == TEXT.replace("First", "Ann's")
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
@@ -194,6 +219,17 @@ def test_a_checkout_with_crlf_proposes_only_its_edit(team, ann, machine):
     bob.git("restore", ".")
     bob.edit(A, "Third line.\r\n", "Bob's line.\r\n")
     assert approved(team, bob) == {A: TEXT.replace("Third", "Bob's"), B: TEXT}
+
+
+def test_a_pull_does_not_rewrite_a_file_for_its_line_endings(team, ann):
+    with_crlf = TEXT.replace("\n", "\r\n")
+    for path in (A, B):
+        ann.write(f"skills/{path}", with_crlf)
+    team.publish({A: NEWER})
+    assert ann.pull()["changed"] == [A]
+    assert ann.tree("skills") == {A: NEWER.encode(), B: with_crlf.encode()}
+    ann.pull("--force")
+    assert ann.tree("skills") == team.rules()
 
 
 def test_a_folder_that_came_into_git_after_its_pull_keeps_its_deletions(team, machine):

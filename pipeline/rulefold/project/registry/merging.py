@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from typing import NamedTuple
 
 from rulefold.base.text import as_text, canonical, sha256
-from rulefold.files.git import merged_with_markers
+from rulefold.files.git import merged_in_favour, merged_with_markers
 
 NO_CONTENT = ""
 """The hash of a file that is not there."""
@@ -44,6 +44,16 @@ def merge_file(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> 
     else:
         text, is_conflict = merged_with_markers(canonical(base or b""), our_text, their_text, _OUR_LABEL, _THEIR_LABEL)
     return MergedFile(saved_like(ours or theirs or b"", text), is_conflict)
+
+
+def lacks_part_of(ours: bytes | None, start: bytes | None, end: bytes | None) -> bool:
+    """Whether our side lacks some of what changed from `start` to `end`, in lines that it has not rewritten itself."""
+    merged = merge_file(start, ours, end)
+    if not merged.is_conflict:
+        return content_hash(merged.content) != content_hash(ours)
+    if ours is None or end is None or merged.content == ours:  # the file is in conflict as a whole
+        return False
+    return merged_in_favour(canonical(start or b""), canonical(ours), canonical(end)) != canonical(ours)
 
 
 def saved_like(model: bytes, content: bytes) -> bytes:

@@ -16,7 +16,7 @@ from rulefold.base.text import canonical
 from rulefold.project.registry.copies.branch import BranchEvidence
 from rulefold.project.registry.copies.published import PublishedPast
 from rulefold.project.registry.copies.record import NO_FILE, FileBase
-from rulefold.project.registry.merging import content_hash, merge_file
+from rulefold.project.registry.merging import content_hash, lacks_part_of, merge_file
 
 _VERSIONS_COMPARED = 20  # of each file, when its base is guessed; each costs a request
 _LEAST_LIKENESS = 0.5  # as in git's test for a renamed file
@@ -95,7 +95,7 @@ class BaseFinder:
         if (before := self.branch.history_before_the_record) is not None:
             committed = self.published.last_reached(path, before.get(path, []))
             is_older = committed.version < recorded.version and committed.hash != recorded.hash
-            if is_older and self._holds(path, self.local.get(path), recorded, committed):
+            if is_older and self._has_lost_all(path, committed, recorded):
                 return FoundBase(committed, "put back")
         return FoundBase(recorded)
 
@@ -153,6 +153,17 @@ class BaseFinder:
             return content_hash(content) == end.hash
         merged = merge_file(self.published.content(path, start), content, self.published.content(path, end))
         return not merged.is_conflict and content_hash(merged.content) == content_hash(content)
+
+    def _has_lost_all(self, path: str, start: FileBase, end: FileBase) -> bool:
+        """Whether a file has none of what changed from one base to another.
+
+        Lines that the user has rewritten say nothing either way: they may be a conflict's resolution.
+        """
+        ours = self.local.get(path)
+        if content_hash(ours) == start.hash:
+            return True
+        before, after = self.published.content(path, start), self.published.content(path, end)
+        return lacks_part_of(ours, before, after) and not lacks_part_of(ours, after, before)
 
     def _hash(self, path: str) -> str:
         return content_hash(self.local.get(path))

@@ -70,10 +70,10 @@ class CopyState:
     def merged(self, path: str) -> MergedFile:
         """A file with both the copy's changes and the registry's."""
         ours, theirs = self.local.get(path), self.published.sources.file(path).content
-        if not self.is_edited(path):
-            return MergedFile(theirs)
         if not self.is_behind(path):
             return MergedFile(ours)
+        if not self.is_edited(path):
+            return MergedFile(theirs)
         if line_of_marker(ours):
             return MergedFile(ours, is_conflict=True)  # one conflict is not to be put inside another
         return merge_file(self.published.content(path, self.bases[path]), ours, theirs)
