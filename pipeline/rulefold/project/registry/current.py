@@ -88,6 +88,8 @@ def _refresh_in_time(url: str, workspace: str, seconds: float, file: str, etag: 
         nonlocal outcome
         try:
             outcome = _refresh(url, workspace, seconds, file, etag)
+        except TimeoutError:
+            pass  # the socket's time-out came just before our own
         except OSError as error:
             outcome = _Refresh(trouble=f"cannot be reached ({error})")
 

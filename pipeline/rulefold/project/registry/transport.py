@@ -53,7 +53,7 @@ def request(
                     body=response.read(_MAX_REPLY_BYTES),
                 )
     except (urllib3.exceptions.HTTPError, ValueError) as error:
-        raise OSError(_cause_of(error)) from None
+        raise _without_wrappings(error) from None
 
 
 def _connections_to(address: Url) -> urllib3.PoolManager:
@@ -86,10 +86,12 @@ def _is_this_machine(host: str) -> bool:
         return host == "localhost"
 
 
-def _cause_of(error: Exception) -> str:
+def _without_wrappings(error: Exception) -> OSError:
     """What the system said, without the library's wrappings."""
     cause: BaseException = error
     while cause.__cause__:
         cause = cause.__cause__
     words = str(cause) or type(cause).__name__
-    return f"through the proxy, {words}" if isinstance(error, urllib3.exceptions.ProxyError) else words
+    if isinstance(error, urllib3.exceptions.ProxyError):
+        words = f"through the proxy, {words}"
+    return TimeoutError(words) if isinstance(cause, TimeoutError) else OSError(words)
