@@ -49,7 +49,7 @@ def _check_copy(client: Client, folder: Path, report: Report) -> None:
         elif content_hash(content) in remote.file(path).hashes:
             report.error("stale-copy", at, f"this read copy is older than version {remote.version}", hint)
         else:
-            hint = "Propose the change with `rulefold registry push`, or drop it with `pull --force`."
+            hint = "Propose the change with `rulefold registry push`, or drop it with `rulefold registry discard`."
             report.error("edited-copy", at, "no version in the registry has this content", hint)
 
 

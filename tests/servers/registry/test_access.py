@@ -40,11 +40,18 @@ PAGES = {
     ("GET", "/review/log"): "read",
     ("GET", "/review/{name}"): "read",
     ("GET", "/review/{name}/files/{path:path}"): "read",
+    ("GET", "/review/{name}/rollback"): "propose",
     ("POST", "/review/sign-in"): "read",
     ("POST", "/review/sign-out"): "read",
     ("POST", "/review/{name}/decision"): "approve",
     ("POST", "/review/{name}/rollback"): "propose",
     ("POST", "/review/{name}/withdrawal"): "propose",
+}
+REOPENED_FORMS = {
+    ("GET", "/review/sign-in"): "read",
+    ("GET", "/review/sign-out"): "read",
+    ("GET", "/review/{name}/decision"): "read",
+    ("GET", "/review/{name}/withdrawal"): "read",
 }
 
 
@@ -65,7 +72,7 @@ def test_no_route_is_left_out_here():
         for route in router.routes
         for method in route.methods
     }
-    assert served == {*ROUTES, *PAGES, ("GET", "/health"), ("GET", "/review/style.css")}
+    assert served == {*ROUTES, *PAGES, *REOPENED_FORMS, ("GET", "/health"), ("GET", "/review/style.css")}
 
 
 def test_every_route_for_every_kind_of_caller(team, new_team, own_proposals):
@@ -97,10 +104,10 @@ def send_form(team, method, path, token, headers=None, name="P-3", **fields):
 
 def test_every_page_for_every_kind_of_caller(team, new_team, own_proposals):
     tokens = team.tokens | {"none": "", "other": new_team().tokens["approve"]}
-    for (method, path), needed in PAGES.items():
+    for (method, path), needed in (PAGES | REOPENED_FORMS).items():
         for role, token in tokens.items():
             if role in ROLES[ROLES.index(needed) :]:
-                expected = 200 if method == "GET" else 303
+                expected = 303 if method == "POST" or (method, path) in REOPENED_FORMS else 200
             elif role == "none":
                 expected = 401
             else:

@@ -78,7 +78,7 @@ def test_a_database_without_a_registry_stays_empty(project, empty_database):
     assert project.codes("registry", "token", "list", "--workspace", "shop", "--db", empty_database, status=1) == [
         "no-database"
     ]
-    assert "a new registry" in project.run(*NEW_TOKEN, "--db", empty_database).stderr
+    assert "has no workspace yet" in project.run(*NEW_TOKEN, "--db", empty_database).stderr
     assert project.run(*NEW_TOKEN, "--db", empty_database).stderr == ""
 
 

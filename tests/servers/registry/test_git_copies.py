@@ -221,6 +221,20 @@ def test_a_checkout_with_crlf_proposes_only_its_edit(team, ann, machine):
     assert approved(team, bob) == {A: TEXT.replace("Third", "Bob's"), B: TEXT}
 
 
+def test_a_renamed_branch_keeps_its_open_proposal(team, ann):
+    ann.git("switch", "--create", "one")
+    ann.edit(A, "First", "Ann's")
+    ann.commit()
+    first = ann.propose()
+    ann.git("switch", "--create", "other", "HEAD~")
+    ann.edit(B, "First", "Elsewhere")
+    ann.commit()
+    ann.git("switch", "one")
+    ann.git("branch", "--move", "renamed")
+    ann.edit(B, "Third", "Ann's")
+    assert ann.propose()["replaces"] == first["id"]
+
+
 def test_a_pull_does_not_rewrite_a_file_for_its_line_endings(team, ann):
     with_crlf = TEXT.replace("\n", "\r\n")
     for path in (A, B):

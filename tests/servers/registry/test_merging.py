@@ -135,7 +135,7 @@ def test_a_binary_conflict_keeps_ours_until_a_side_is_chosen(team, machine):
         assert codes(copy.push(status=1)) == ["conflict"]
         assert copy.tree("skills")[image] == b"\0ours"
 
-    ann.write(f"skills/{image}", ann.run("registry", "get", f"skills/{image}").stdout_bytes)
+    ann.run("registry", "discard", f"skills/{image}")
     assert ann.pull()["edited"] == []
     team.approve(bob.propose("--base", 3))
     assert team.rules()[image] == b"\0ours"
@@ -206,6 +206,76 @@ def test_a_rejected_change_is_named_when_it_is_proposed_again(team, machine):
     [warning] = bob.push()["diagnostics"]
     assert (warning["code"], warning["file"]) == ("proposed-again", f"skills/{A}")
     assert f"rejected in {rejected['id']}" in warning["message"]
+
+    bob.run("registry", "discard", f"skills/{A}")
+    assert bob.propose()["files"] == [f"skills/{B}"]
+
+
+def test_a_withdrawn_change_is_named_when_it_is_proposed_again(team, machine):
+    bob = machine("bob")
+    bob.edit(A, "First", "Bob's")
+    bob.run("registry", "withdraw", bob.propose()["id"])
+    [warning] = bob.push()["diagnostics"]
+    assert "withdrawn in P-2" in warning["message"]
+
+
+@pytest.mark.parametrize("is_rejected_first", [True, False])
+def test_a_reviewer_is_told_of_a_rejected_change_that_a_teammate_carries(team, machine, is_rejected_first):
+    ann, bob, cy = machine("ann"), machine("bob"), machine("cy")
+    for copy in (ann, bob):  # as when git has brought it to him
+        copy.edit(A, "First", "Ann's")
+    bob.edit(A, "Third", "Bob's")
+    cy.edit(A, "First", "Cy's")
+    anns = ann.propose()
+    if is_rejected_first:
+        team.reject(anns)
+    bobs, cys = bob.propose(), cy.propose()
+    if not is_rejected_first:
+        assert team.proposal(bobs)["rivals"] == [anns["id"], cys["id"]]
+        team.reject(anns)
+    assert codes(team.proposal(bobs)["evidence"]) == ["proposed-again"]
+    assert codes(team.proposal(cys)["evidence"]) == []
+
+
+def test_an_update_names_the_changes_that_it_leaves_out(team, machine):
+    bob = machine("bob")
+    for path in (A, B):
+        bob.edit(path, "First", "Bob's")
+    bob.propose()
+    bob.edit(A, "Bob's", "Reworded")
+    assert codes(bob.push()) == []
+
+    bob.edit(A, "Reworded", "First")
+    bob.edit(A, "Third", "Another")
+    bob.edit(B, "Bob's", "First")
+    told = [(found["code"], found["file"]) for found in bob.push()["diagnostics"]]
+    assert told == [("dropped-change", f"skills/{A}"), ("dropped-change", f"skills/{B}")]
+
+
+def test_a_closed_proposal_cannot_be_updated(team, machine):
+    bob = machine("bob")
+    for old, new in (("First", "One"), ("One", "Two")):
+        bob.edit(A, old, new)
+        bob.propose()
+    bob.edit(A, "Two", "Three")
+    [error] = bob.errors("registry", "push", "--update", "P-2")
+    assert error["message"] == "P-2 is already replaced by P-3"
+
+
+def test_discard_undoes_the_chosen_files_alone_and_saves_them(team, machine):
+    bob = machine("bob")
+    bob.edit(A, "First", "Kept")
+    (bob.root / "skills" / B).unlink()
+    bob.write("skills/other/rules/new.md", "Never approved.")
+    before = bob.tree("skills")
+    for wrong in ("skills/web/rules/typo.md", "rulefold.toml", "skills", "skills/web/.."):
+        assert bob.codes("registry", "discard", f"skills/{B}", wrong, status=1) == ["not-found"]
+    assert bob.tree("skills") == before
+
+    assert bob.codes("registry", "discard", f"skills/{B}", "skills/other") == ["discarded"]
+    assert bob.tree("skills") == team.rules() | {A: before[A]}
+    assert [file.read_text() for file in bob.home.rglob("new.md")] == ["Never approved."]
+    assert bob.propose()["files"] == [f"skills/{A}"]
 
 
 @pytest.mark.parametrize("flags", [(), ("--force",)])

@@ -55,6 +55,8 @@ def edit(team, old, new, **options):
 
 def test_an_overtaken_proposal_says_by_what_and_how_to_go_on(lead, team):
     first, second = edit(team, "Always", "First"), edit(team, "Always", "Second")
+    go(lead, team, "/P-2")
+    expect(lead.get_by_text("Also open on these files: P-3.")).to_be_in_viewport()
     team.approve(first)
     go(lead, team, "/P-3")
     notice = lead.locator(".callout", has_text="outdated")
@@ -77,6 +79,8 @@ def test_a_refusal_comes_on_the_proposals_page_and_keeps_what_was_typed(lead, te
     button(lead, "Approve").click()
     expect(lead.get_by_role("alert")).to_contain_text("P-3 is outdated")
     expect(lead.get_by_label("Reason")).to_have_value("A long thought")
+    lead.goto(lead.url)
+    expect(lead).to_have_url(f"{team.url}/review/P-3")
 
 
 def test_ones_own_proposal_says_at_the_top_why_not_and_how_to_go_on(lead, team, engine):
@@ -116,7 +120,7 @@ def test_ninety_files_are_a_list_with_the_decision_in_reach(lead, team):
     team.propose({path: text.replace("thirty", "sixty") for path in files}, base=1)
     go(lead, team, "/P-3")
     assert lead.evaluate("document.documentElement.scrollHeight") < 5_000
-    expect(lead.get_by_role("heading", name="90 files")).to_contain_text("+1080 −1080")
+    expect(lead.get_by_role("heading", name="90 files", level=2)).to_contain_text("+1080 −1080")
     assert (lead.locator("details.file").count(), lead.locator("details.file[open]").count()) == (90, 0)
     expect(button(lead, "Approve")).to_be_in_viewport(ratio=1)
 
@@ -165,6 +169,16 @@ def test_the_results_of_guards_are_on_the_screen(lead, team):
     expect(result).to_be_in_viewport(ratio=0.99)
 
 
+def test_a_guard_that_changed_without_an_example_to_show_it_is_not_passed_as_the_same(lead, team):
+    team.publish({"ops/rules/rm.md": GUARDED % ("-rf", "-rf")})
+    loosened = team.propose({"ops/rules/rm.md": GUARDED % ("-rf(?!.*prod)", "-rf")}, base=1)
+    reworded = team.propose({"ops/rules/rm.md": (GUARDED % ("-rf", "-rf")).replace("Ask.", "Ask first.")}, base=1)
+    go(lead, team, f"/{loosened['id']}")
+    expect(lead.locator(".warn", has_text="A guard of ops/rm has changed, and no example shows")).to_be_visible()
+    go(lead, team, f"/{reworded['id']}")
+    expect(lead.locator(".pass", has_text="Each example is treated as before")).to_be_visible()
+
+
 def test_a_link_leads_to_its_proposal_after_signing_in_and_from_another_site(visitor, team):
     edit(team, "Always", "Linked")
     go(visitor, team, "/P-2")
@@ -181,7 +195,9 @@ def test_a_link_leads_to_its_proposal_after_signing_in_and_from_another_site(vis
     expect(button(visitor, "Approve")).to_be_visible()
 
 
-@pytest.mark.parametrize(("address", "action"), [("/P-3", "Approve"), ("/P-3", "Reject"), ("/P-2", "Roll back")])
+@pytest.mark.parametrize(
+    ("address", "action"), [("/P-3", "Approve"), ("/P-3", "Reject"), ("/P-2/rollback", "Roll back")]
+)
 def test_a_double_click_does_it_once_and_is_not_refused(lead, team, address, action):
     team.approve(edit(team, "Always", "First"))
     team.propose({"web/rules/c.md": "New."})
@@ -204,6 +220,9 @@ def test_a_rejection_shows_who_and_why(lead, team):
     team.reject(edit(team, "Always", "Never"), "It must be closed")
     go(lead, team, "/P-2")
     expect(lead.locator(".callout")).to_contain_text(re.compile("Rejected by approve-name.*It must be closed", re.S))
+    edit(team, "Always", "Never")
+    go(lead, team, "/P-3")
+    expect(lead.locator(".callout", has_text="brings back rejected changes")).to_contain_text("rejected in P-2")
 
 
 def test_an_audit_that_could_not_run_has_not_found_nothing(lead, team):
@@ -244,6 +263,7 @@ def test_an_ended_sign_in_decides_nothing_and_leads_back(lead, team, engine, cau
     lead.get_by_label("Reason").fill("Fine")
     button(lead, "Approve").click()
     expect(lead.get_by_role("alert")).to_contain_text("Your sign-in has ended, so nothing was done")
+    expect(lead.get_by_text("Fine", exact=True)).to_be_visible()
     assert team.proposal(proposal)["status"] == "open"
     team.join("again", "approve")
     sign_in(lead, team.tokens["again"])
@@ -263,14 +283,43 @@ def test_a_lead_finds_a_rule_reads_its_history_and_rolls_a_change_back(lead, tea
     expect(lead.locator("del")).to_have_text(", unless it is borrowed")
 
     lead.get_by_role("link", name="P-2").click()
+    button(lead, "Roll back").click()
+    expect(lead.locator("ins")).to_have_text(", unless it is borrowed")
     lead.get_by_label("Reason").fill("We need the exception")
     button(lead, "Roll back").click()
     expect(lead.get_by_role("heading", level=1)).to_have_text("P-3 Roll back P-2: We need the exception")
     assert team.rules()[A] == TEXT.encode()
     go(lead, team, "/P-2")
     assert button(lead, "Roll back").count() == 0
+    expect(lead.get_by_text("This is no longer in force")).to_be_in_viewport()
+    go(lead, team, "")
+    assert lead.locator(".badge").all_inner_texts() == ["approved", "rolled back", "approved"]
     go(lead, team, "/log")
-    expect(lead.get_by_role("listitem").first).to_contain_text("We need the exception")
+    expect(lead.get_by_role("listitem").first).to_contain_text("P-3 approved: Roll back P-2: We need the exception")
+    assert lead.locator(".badge").all_inner_texts() == ["at once"]
+
+
+def test_a_rollback_shows_what_it_would_delete_before_it_does(lead, team):
+    team.publish({f"many/rules/rule-{number}.md": "A rule.\n" for number in range(30)})
+    go(lead, team, "/P-2/rollback")
+    notice = lead.get_by_text("This changes 30 files, and deletes 30 of them.")
+    expect(notice).to_be_in_viewport(ratio=1)
+    assert len(team.rules()) == 32
+
+    lead.get_by_label("Reason").fill("A long thought")
+    team.publish({"many/rules/rule-1.md": "Changed meanwhile.\n"})
+    button(lead, "Roll back").click()
+    expect(lead.get_by_role("alert")).to_contain_text("P-3 changed the same part")
+    expect(lead.get_by_text("A long thought")).to_be_visible()
+
+
+def test_a_search_puts_titles_first_and_marks_the_words(lead, team):
+    team.publish({"web/rules/z.md": "---\ntitle: Give back what is Borrowed (C++)\n---\nSoon.\n"})
+    go(lead, team, "/rules?q=borrowed")
+    assert lead.locator(".entry a").all_inner_texts() == ["Give back what is Borrowed (C++)", "Close every file"]
+    assert set(lead.locator("mark").all_inner_texts()) == {"Borrowed", "borrowed"}
+    go(lead, team, "/rules?q=(c%2B%2B")
+    assert set(lead.locator("mark").all_inner_texts()) == {"(C++"}
 
 
 def test_what_people_wrote_stays_text_on_every_page(lead, team):
@@ -282,7 +331,7 @@ def test_what_people_wrote_stays_text_on_every_page(lead, team):
     team.reject(team.propose({A: markup}, base=1), markup)
     team.publish({"web/rules/c.md": f"{rule}More."})
     document = "/docs/skills/web/rules/c.md"
-    for address in ("", "/P-2", "/P-3", "/P-4", "/rules", f"/rules?q={markup}", document, "/log"):
+    for address in ("", "/P-2", "/P-3", "/P-4", "/P-5/rollback", "/rules", f"/rules?q={markup}", document, "/log"):
         go(lead, team, address)
         assert markup in lead.text_content("main"), address
         assert lead.locator("img, script, a[href^=javascript]").count() == 0

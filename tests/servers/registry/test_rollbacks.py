@@ -23,6 +23,21 @@ def test_one_command_undoes_every_file_and_keeps_later_changes(team, cli, change
     assert "already undone" in team.roll_back(change, status=409)["detail"]
 
 
+def test_a_proposal_says_whether_it_is_in_force_through_a_chain_of_rollbacks(team, change):
+    def standing():
+        found = team.proposal(change)
+        return found["openRollback"], found["rolledBackBy"], found["restoredBy"]
+
+    rollback = team.roll_back(change, role="propose")
+    assert standing() == ("P-3", None, None)
+    team.approve(rollback)
+    assert standing() == (None, "P-3", None)
+    restoration = team.roll_back(rollback)
+    assert standing() == (None, None, "P-4")
+    team.roll_back(restoration)
+    assert standing() == (None, "P-5", None)
+
+
 def test_anyone_but_its_approver_only_proposes_the_rollback(team, change):
     team.join("another", "approve")
     before = team.rules()

@@ -94,6 +94,10 @@ class ProposalSummary(TypedDict):
     """Whether it built when it was last examined. None for one of the first release that has not been since."""
     outdatedBy: NotRequired[list[str]]
     """Of an open one: the proposals that have changed its files since it was made."""
+    rolledBackBy: NotRequired[str | None]
+    """Of an approved one that is no longer in force: the rollback that took it out."""
+    restoredBy: NotRequired[str | None]
+    """Of one that is in force again: the rollback of its rollback."""
 
 
 class ProposalDetails(ProposalSummary):
@@ -108,10 +112,14 @@ class ProposalDetails(ProposalSummary):
     """A proposal never changes, so that an approval is always of what was read. An update is a new one."""
     replacedBy: NotRequired[str | None]
     rollsBack: NotRequired[str | None]
-    rolledBackBy: NotRequired[str | None]
-    """The latest rollback of it that is open or approved."""
+    openRollback: NotRequired[str | None]
+    """The latest rollback of it that waits for a decision."""
+    rivals: NotRequired[list[str]]
+    """Of an open one: the other open proposals that change one of its files, and that its approval would outdate."""
     isRepeat: NotRequired[bool]
     """In the answer to a new proposal: its author had already proposed just this, so none was made."""
+    leftOut: NotRequired[list[str]]
+    """In the answer to an update: the files in which it lacks a change that the replaced proposal had."""
 
 
 class TokenHolder(TypedDict):

@@ -183,7 +183,8 @@ class Client:
             target = f"{quote(path, errors='replace')}?{urlencode(parameters, errors='replace')}"
             reply = request(self.url, self.token or token_for(self.url), method, target, _WAIT_SECONDS, data)
         except OSError as error:
-            raise failure("no-registry", at, f"no registry answered: {error}") from None
+            hint = "Check that the server runs, and that this is its address."
+            raise failure("no-registry", at, f"no registry answered: {error}", hint) from None
         if reply.location and HTTPStatus.MULTIPLE_CHOICES <= reply.status < HTTPStatus.BAD_REQUEST:
             message = f"this redirects to {reply.location}, and the token is never sent after a redirect"
             raise failure("no-registry", at, message, "If you trust that address, make it the registry's `url`.")

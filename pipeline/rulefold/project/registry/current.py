@@ -148,4 +148,4 @@ def _in_words(seconds: float) -> str:
     for unit, size in _SECONDS_IN.items():
         if seconds >= 2 * size:
             return f"{seconds // size:.0f} {unit}"
-    return f"{max(seconds, 0):.0f} seconds"
+    return "1 second" if round(seconds) == 1 else f"{max(seconds, 0):.0f} seconds"

@@ -20,6 +20,7 @@ def decide(engine: sa.Engine, caller: Caller, name: str, approve: bool, reason: 
         proposal = proposals.find_open(connection, caller.workspace, name)
         if not approve:
             proposals.close(connection, proposal, "rejected", caller, reason)
+            proposals.have_examined_again(connection, sharing_a_file_with=proposal)
         elif is_barred_as_its_author(caller, proposal.author):
             message = (
                 "nobody may approve their own proposal here; ask another approver, or allow it on the server with "

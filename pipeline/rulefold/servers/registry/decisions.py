@@ -53,6 +53,14 @@ def decision_on(connection: sa.Connection, workspace: str, proposal_id: str) -> 
     return _as_answer(row) if row else None
 
 
+def approvers(connection: sa.Connection, workspace: str) -> dict[str, str]:
+    """Who approved each proposal."""
+    query = sa.select(*decisions.c["subject", "who"]).where(
+        decisions.c.workspace == workspace, decisions.c.action == "approved"
+    )
+    return {row.subject: row.who for row in connection.execute(query)}
+
+
 def _log_of(workspace: str) -> sa.Select[Any]:
     return decisions.select().where(decisions.c.workspace == workspace)
 

@@ -50,6 +50,13 @@ class WordRun(NamedTuple):
     is_changed: bool
 
 
+class LineEdit(NamedTuple):
+    """A run of changed lines, without the blank ones."""
+
+    taken_out: tuple[str, ...]
+    put_in: tuple[str, ...]
+
+
 def compare_file(old: bytes | None, new: bytes | None) -> FileDiff:
     """The changed lines, with some context. None stands for a file that is not there."""
     if as_text(old or b"") is None or as_text(new or b"") is None:
@@ -59,8 +66,20 @@ def compare_file(old: bytes | None, new: bytes | None) -> FileDiff:
         return FileDiff([], f"too long to compare, with {old_count:,} lines before and {new_count:,} after")
     hunks = _as_hunks(list(_compare(_lines_of(old), _lines_of(new))))
     if not hunks and old != new:  # such as a change of line endings, or a new file that is empty
-        return FileDiff([], "no line differs")
+        return FileDiff([], "no line differs" if old and new else "the file is empty")
     return FileDiff(hunks)
+
+
+def line_edits(old: bytes | None, new: bytes | None) -> list[LineEdit]:
+    edits = []
+    for hunk in compare_file(old, new).hunks:
+        for _, run in groupby(hunk, key=lambda line: line.kind == "same"):
+            lines = [line for line in run if line.kind != "same" and line.text.strip()]
+            if lines:
+                removed = tuple(line.text for line in lines if line.kind == "removed")
+                added = tuple(line.text for line in lines if line.kind == "added")
+                edits.append(LineEdit(removed, added))
+    return edits
 
 
 def diff_file(path: str, old: bytes | None, new: bytes | None) -> str:

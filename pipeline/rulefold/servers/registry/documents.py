@@ -117,6 +117,11 @@ def diff(connection: sa.Connection, workspace: str, path: str, old: int, new: in
     return diff_file(path, content_at(connection, workspace, path, old), content_at(connection, workspace, path, new))
 
 
+def content_before(connection: sa.Connection, workspace: str, write: Write) -> bytes | None:
+    """What a write starts from."""
+    return content_at(connection, workspace, write.path, write.base) if write.base else None
+
+
 def history(connection: sa.Connection, workspace: str, path: str) -> list[DocumentHistoryItem]:
     """Every version of a document, oldest first."""
     _find_version(connection, workspace, path, None)  # which refuses a bad path, or an unknown one
@@ -151,7 +156,7 @@ def search(connection: sa.Connection, workspace: str, text: str) -> list[Documen
         .where(documents.c.workspace == workspace, ~documents.c.is_deleted)
         .order_by(documents.c.path)
     )
-    words = _for_search(text).split()
+    words = for_search(text).split()
     if not words:
         return [DocumentMatch(path=row.path, version=row.version, excerpt="") for row in connection.execute(query)]
 
@@ -163,6 +168,10 @@ def search(connection: sa.Connection, workspace: str, text: str) -> list[Documen
         DocumentMatch(path=row.path, version=row.version, excerpt=_excerpt(row.start or b"", words[0]))
         for row in connection.execute(query.limit(MAX_MATCHES))
     ]
+
+
+def for_search(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 def _find_version(connection: sa.Connection, workspace: str, path: str, version: int | None) -> sa.Row[Any]:
@@ -182,7 +191,7 @@ def _find_version(connection: sa.Connection, workspace: str, path: str, version:
 
 def _search_text(write: Write) -> str:
     """What a search looks at: the path on a line of its own, then the start of the content."""
-    return _for_search(f"{write.path}\n{_searched_part(write.content or b'')}")
+    return for_search(f"{write.path}\n{_searched_part(write.content or b'')}")
 
 
 def _search_bytes(write: Write) -> int:
@@ -193,10 +202,6 @@ def _searched_part(content: bytes) -> str:
     """The start of a text. It may be cut in the middle of a character."""
     start = content[: limits.RULE_BYTES]
     return "" if b"\0" in start else start.decode("utf-8-sig", errors="ignore")
-
-
-def _for_search(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def _excerpt(content: bytes, word: str) -> str:

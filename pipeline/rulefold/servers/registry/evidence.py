@@ -15,6 +15,7 @@ from rulefold.files.grouping import group_skills
 from rulefold.files.sources import SkillFolder
 from rulefold.model.build import Build
 from rulefold.model.manifest import OTHER_LAYER, layer_sizes
+from rulefold.model.ref import RuleRef
 from rulefold.model.skill import Skill
 from rulefold.project.registry.client import RULES_FOLDER
 from rulefold.project.registry.merging import line_of_marker
@@ -22,7 +23,7 @@ from rulefold.reports.audit.findings import Finding
 from rulefold.reports.audit.trees import Tree, audit_trees
 from rulefold.reports.measure.changes import TokenChange
 from rulefold.servers.registry.diffs import diff_file
-from rulefold.servers.registry.guard_trials import GuardsByRule, GuardTrial, guard_trials
+from rulefold.servers.registry.guard_trials import GuardsByRule, GuardTrial, guard_trials, untried_guards
 
 Files = Mapping[str, bytes]
 """A folder of skills, in memory."""
@@ -33,7 +34,7 @@ _DIFF_BYTES = 4 << 20
 _COMPILER_LOCK = threading.Lock()  # the stemmer is not safe between threads, and one build at a time bounds memory
 
 
-class Evidence(Struct, frozen=True):
+class Evidence(Struct, frozen=True, rename="camel"):
     """What a change would do. It is stored with its proposal."""
 
     approvable: bool
@@ -42,6 +43,7 @@ class Evidence(Struct, frozen=True):
     tokens: list[TokenChange]
     losses: list[Finding]
     guards: list[GuardTrial]
+    untried_guards: list[RuleRef]
 
 
 def examine(
@@ -59,7 +61,8 @@ def examine(
     with _COMPILER_LOCK:
         build = _build(workspace, new, changed, report)
         losses = _audit(old, new, report)
-        trials = guard_trials(_guards(workspace, old, changed), _guards(workspace, new, changed))
+        old_guards, new_guards = _guards(workspace, old, changed), _guards(workspace, new, changed)
+        trials = guard_trials(old_guards, new_guards)
 
     new_tokens = tokens_by_layer(build) if build else {}
     evidence = Evidence(
@@ -69,6 +72,7 @@ def examine(
         tokens=[TokenChange(layer, old_tokens.get(layer, 0), tokens) for layer, tokens in new_tokens.items()],
         losses=losses,
         guards=trials,
+        untried_guards=untried_guards(old_guards, new_guards, trials),
     )
     return evidence, (build if evidence.approvable else None)
 

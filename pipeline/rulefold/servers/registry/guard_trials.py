@@ -42,6 +42,17 @@ def guard_trials(old: GuardsByRule, new: GuardsByRule) -> list[GuardTrial]:
     return trials
 
 
+def untried_guards(old: GuardsByRule, new: GuardsByRule, trials: Sequence[GuardTrial]) -> list[RuleRef]:
+    """The rules whose guards catch something else now, though all their examples are treated as before."""
+    shown = {trial.rule for trial in trials if trial.before != trial.after}
+    kept = sorted(old.keys() & new.keys() - shown)
+    return [ref for ref in kept if _what_they_catch(old[ref]) != _what_they_catch(new[ref])]
+
+
+def _what_they_catch(guards: Sequence[Guard]) -> set[tuple[object, ...]]:
+    return {(guard.subject, frozenset(guard.tools), guard.pattern, guard.action) for guard in guards}
+
+
 def _examples_of(guards: Sequence[Guard]) -> list[_GuardExample]:
     examples = [_GuardExample(guard.tools, text) for guard in guards for text in (*guard.matches, *guard.passes)]
     return list(dict.fromkeys(examples))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -67,6 +67,19 @@ def amend(connection: sa.Connection, proposal: ProposalRow, **columns: object) -
     connection.execute(proposals.update().where(_belongs_to(proposal, proposals)).values(columns))
 
 
+def have_examined_again(connection: sa.Connection, sharing_a_file_with: ProposalRow) -> None:
+    """Open proposals may carry the change that was just rejected, and their evidence is to say so."""
+    workspace = sharing_a_file_with.workspace
+    theirs = proposed_files.alias()
+    sharing = (
+        sa.select(theirs.c.number)
+        .join_from(proposed_files, theirs, _is_the_same_file(theirs))
+        .where(_belongs_to(sharing_a_file_with, proposed_files))
+    )
+    is_concerned = proposals.c.workspace == workspace, proposals.c.status == "open", proposals.c.number.in_(sharing)
+    connection.execute(proposals.update().where(*is_concerned).values(examined_on=None))
+
+
 def close(connection: sa.Connection, proposal: ProposalRow, status: ProposalStatus, by: Caller, reason: str) -> None:
     """End an open proposal, and log that. The caller is `writing`."""
     amend(connection, proposal, status=status)
@@ -81,7 +94,7 @@ def describe(connection: sa.Connection, workspace: str, name: str) -> ProposalDe
     overtakers = overtakers_of(connection, proposal)
     evidence = json.loads(proposal.evidence)
     return {
-        **_summary(proposal, overtakers),
+        **_summary(proposal, overtakers, _published_rollbacks(connection, workspace)),
         "approvable": evidence["approvable"],
         "files": sorted(paths),
         "evidence": evidence,
@@ -91,7 +104,9 @@ def describe(connection: sa.Connection, workspace: str, name: str) -> ProposalDe
         "replacedBy": _linked(connection, proposal, proposals.c.replaces),
         "rollsBack": id_of(proposal.rolls_back) if proposal.rolls_back else None,
         "isRepeat": False,
-        "rolledBackBy": _linked(connection, proposal, proposals.c.rolls_back, statuses=("open", "approved")),
+        "leftOut": [],
+        "openRollback": _linked(connection, proposal, proposals.c.rolls_back, status="open"),
+        "rivals": [] if overtakers else _rivals_of(connection, proposal),
     }
 
 
@@ -113,7 +128,17 @@ def summaries(
     )
     if status:
         query = query.where(proposals.c.status == status)
-    return [_summary(row, overtakers_of(connection, row)) for row in connection.execute(query).all()]
+    rollbacks = _published_rollbacks(connection, workspace)
+    return [_summary(row, overtakers_of(connection, row), rollbacks) for row in connection.execute(query).all()]
+
+
+def headings(connection: sa.Connection, workspace: str, ids: Collection[str]) -> dict[str, ProposalRow]:
+    """The author and the message of each of a few proposals, and what it rolls back."""
+    numbers = [int(proposal_id.removeprefix("P-")) for proposal_id in ids]
+    query = sa.select(*proposals.c["number", "author", "message", "rolls_back"]).where(
+        proposals.c.workspace == workspace, proposals.c.number.in_(numbers)
+    )
+    return {id_of(row.number): row for row in connection.execute(query)}
 
 
 def overtakers_of(connection: sa.Connection, proposal: ProposalRow) -> dict[str, list[str]]:
@@ -139,15 +164,59 @@ def all_of(overtakers: dict[str, list[str]]) -> list[str]:
     return list(dict.fromkeys(name for names in overtakers.values() for name in names))
 
 
+def _rivals_of(connection: sa.Connection, proposal: ProposalRow) -> list[str]:
+    """The other open proposals that start from the same version of one of this one's files."""
+    if proposal.status != "open":
+        return []
+    theirs = proposed_files.alias()
+    from_the_same_version = sa.and_(*(theirs.c[key] == proposed_files.c[key] for key in ("workspace", "path", "base")))
+    is_their_proposal = sa.and_(*(proposals.c[key] == theirs.c[key] for key in ("workspace", "number")))
+    query = (
+        sa.select(proposals.c.number)
+        .distinct()
+        .join_from(proposed_files, theirs, from_the_same_version)
+        .join(proposals, is_their_proposal)
+        .where(_belongs_to(proposal, proposed_files), proposals.c.number != proposal.number)
+        .where(proposals.c.status == "open")
+        .order_by(proposals.c.number)
+    )
+    return [id_of(number) for number in connection.scalars(query)]
+
+
+def _published_rollbacks(connection: sa.Connection, workspace: str) -> dict[int, int]:
+    """The number of each approved rollback, oldest first, with that of the proposal that it rolls back."""
+    query = (
+        sa.select(*proposals.c["number", "rolls_back"])
+        .where(proposals.c.workspace == workspace, proposals.c.status == "approved")
+        .where(proposals.c.rolls_back.is_not(None))
+        .order_by(proposals.c.number)
+    )
+    return {row.number: row.rolls_back for row in connection.execute(query)}
+
+
+def _last_reversal(number: int, rollbacks: Mapping[int, int]) -> tuple[str | None, bool]:
+    """The last rollback that took a proposal out or brought it back, and whether it took it out.
+
+    A rollback can be rolled back in turn, and each step does the opposite of the one before.
+    """
+    takes_it_out = {number: False}
+    last = None
+    for rollback, target in rollbacks.items():
+        if target in takes_it_out:
+            takes_it_out[rollback] = not takes_it_out[target]
+            last = rollback
+    return (id_of(last), takes_it_out[last]) if last else (None, False)
+
+
 def _linked(
-    connection: sa.Connection, proposal: ProposalRow, link: sa.ColumnElement[int], statuses: Sequence[str] = ()
+    connection: sa.Connection, proposal: ProposalRow, link: sa.ColumnElement[int], status: ProposalStatus | None = None
 ) -> str | None:
     """The latest proposal that names this one in the column `link`."""
     query = sa.select(sa.func.max(proposals.c.number)).where(
         proposals.c.workspace == proposal.workspace, link == proposal.number
     )
-    if statuses:
-        query = query.where(proposals.c.status.in_(statuses))
+    if status:
+        query = query.where(proposals.c.status == status)
     number = connection.scalar(query)
     return id_of(number) if number else None
 
@@ -157,11 +226,12 @@ def _belongs_to(proposal: ProposalRow, table: sa.Table) -> sa.ColumnElement[bool
     return sa.and_(table.c.workspace == proposal.workspace, table.c.number == proposal.number)
 
 
-def _is_the_same_file(table: sa.Table) -> sa.ColumnElement[bool]:
+def _is_the_same_file(table: sa.FromClause) -> sa.ColumnElement[bool]:
     return sa.and_(table.c.workspace == proposed_files.c.workspace, table.c.path == proposed_files.c.path)
 
 
-def _summary(row: ProposalRow, overtakers: dict[str, list[str]]) -> ProposalSummary:
+def _summary(row: ProposalRow, overtakers: dict[str, list[str]], rollbacks: Mapping[int, int]) -> ProposalSummary:
+    reversal, is_rolled_back = _last_reversal(row.number, rollbacks)
     return ProposalSummary(
         id=id_of(row.number),
         status=row.status,
@@ -170,4 +240,6 @@ def _summary(row: ProposalRow, overtakers: dict[str, list[str]]) -> ProposalSumm
         created=row.created,
         approvable=row.is_approvable,
         outdatedBy=all_of(overtakers),
+        rolledBackBy=reversal if is_rolled_back else None,
+        restoredBy=None if is_rolled_back else reversal,
     )

@@ -1,14 +1,16 @@
 """What an author does with a proposal: make it, update it or withdraw it. Also keeping its evidence true."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
 
 import sqlalchemy as sa
 
+from rulefold.base.diagnostics import RulefoldError
 from rulefold.project.registry.answers import ProposalDetails
 from rulefold.project.registry.client import RULES_FOLDER
+from rulefold.project.registry.merging import lacks_part_of
 from rulefold.servers.registry import documents, proposals, rule_sets, tables
 from rulefold.servers.registry.access import Caller
 from rulefold.servers.registry.database import next_number, now, writing
@@ -55,7 +57,9 @@ def propose(
             number = _insert(connection, caller, writes, message or inherited_message, rehearsal, links)
         if replaced:
             proposals.close(connection, replaced, "replaced", caller, f"Updated as {id_of(number)}")
-        return {**proposals.describe(connection, workspace, id_of(number)), "isRepeat": twin is not None}
+        made = proposals.describe(connection, workspace, id_of(number))
+    left_out = _left_out(engine, replaced, writes, change.latest.contents) if replaced else []
+    return {**made, "isRepeat": twin is not None, "leftOut": left_out}
 
 
 def withdraw(engine: sa.Engine, caller: Caller, name: str, reason: str) -> ProposalDetails:
@@ -101,6 +105,24 @@ def _examine_again_if_due(engine: sa.Engine, workspace: str, name: str) -> None:
     with suppress(Refusal), writing(engine, workspace) as connection:  # it may have been closed meanwhile
         rehearsal.check_that_it_fits(connection)
         proposals.amend(connection, proposals.find_open(connection, workspace, name), **rehearsal.columns())
+
+
+def _left_out(
+    engine: sa.Engine, replaced: ProposalRow, writes: Sequence[Write], published: Mapping[str, bytes]
+) -> list[str]:
+    """The files in which an update lacks a change that the proposal had. To reword a change is not to lack it."""
+    updated = {write.path: write.content for write in writes}
+    paths = []
+    with engine.connect() as connection:
+        for old in proposals.writes_of(connection, replaced):
+            if old.path in updated:
+                before = documents.content_before(connection, replaced.workspace, old)
+                with suppress(RulefoldError):  # the server has no git to merge with
+                    if lacks_part_of(updated[old.path], before, old.content):
+                        paths.append(old.path)
+            elif published.get(old.path) != old.content:
+                paths.append(old.path)
+    return paths
 
 
 def _check_paths(writes: Sequence[Write]) -> None:

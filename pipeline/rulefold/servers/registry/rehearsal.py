@@ -12,6 +12,7 @@ from rulefold.servers.registry import rule_sets
 from rulefold.servers.registry.database import check_sizes
 from rulefold.servers.registry.documents import Write
 from rulefold.servers.registry.evidence import Evidence, examine
+from rulefold.servers.registry.rejected import rejected_changes
 from rulefold.servers.registry.rule_sets import CompiledRuleSet
 from rulefold.servers.registry.undoing import undone_changes
 
@@ -48,7 +49,8 @@ class PreparedChange(NamedTuple):
     @classmethod
     def read(cls, connection: sa.Connection, workspace: str, writes: Sequence[Write]) -> "PreparedChange":
         latest = rule_sets.latest(connection, workspace)
-        return cls(workspace, latest, writes, undone_changes(connection, workspace, writes))
+        remarks = undone_changes(connection, workspace, writes) + rejected_changes(connection, workspace, writes)
+        return cls(workspace, latest, writes, remarks)
 
     @property
     def changes_nothing(self) -> bool:

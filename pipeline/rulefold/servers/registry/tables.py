@@ -129,7 +129,7 @@ proposals = _table(
     _required("created", _TIME),
     _required("evidence", TEXT),  # JSON
     # The next two are null in a proposal that the first release stored, until it is examined again.
-    _optional("examined_on", sa.Integer),  # the rule set on which the evidence was worked out
+    _optional("examined_on", sa.Integer),  # the rule set on which the evidence holds; a rejection clears it
     _optional("is_approvable", sa.Boolean),  # as the evidence says, which is too large for a list to read
     _optional("replaces", sa.Integer),  # the number of the proposal that this one updates
     _optional("rolls_back", sa.Integer),  # the number of the proposal that this one undoes

@@ -2,24 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
 import sqlalchemy as sa
 
 from rulefold.base.diagnostics import Diagnostic, Position, Report
-from rulefold.servers.registry.diffs import compare_file
+from rulefold.servers.registry.diffs import LineEdit, line_edits
 from rulefold.servers.registry.documents import Write
 from rulefold.servers.registry.proposals import id_in
 from rulefold.servers.registry.tables import versions
 
 UNDOES_APPROVED = "undoes-approved"
 _CHANGES_LOOKED_AT = 10  # of each file, from the latest back
-
-
-class _LineEdit(NamedTuple):
-    taken_out: tuple[str, ...]
-    put_in: tuple[str, ...]
 
 
 def undone_changes(connection: sa.Connection, workspace: str, writes: Sequence[Write]) -> list[Diagnostic]:
@@ -43,31 +37,18 @@ def _undone_by(connection: sa.Connection, workspace: str, write: Write) -> Itera
     rows = connection.execute(query).all()
     present = rows[-1].content
     taken_out, put_in, deleted = Counter[str](), Counter[str](), Counter[str]()
-    for edit in _edits(present, write.content):
+    for edit in line_edits(present, write.content):
         taken_out.update(edit.taken_out)
         put_in.update(edit.put_in)
         if len(edit.taken_out) > len(edit.put_in):  # otherwise, its lines are only reworded
             deleted.update(edit.taken_out)
 
     # Going back one version at a time, each step adds the edits that would undo the proposal after it.
-    seen: set[_LineEdit] = set()
+    seen: set[LineEdit] = set()
     for before, after in reversed(list(pairwise(rows))):
-        way_back = _edits(present, before.content) if before.content is not None else []
+        way_back = line_edits(present, before.content) if before.content is not None else []
         for edit in (edit for edit in way_back if edit not in seen):
             if Counter(edit.put_in) <= put_in and Counter(edit.taken_out) <= (taken_out if edit.put_in else deleted):
                 yield id_in(after.message)
                 break
         seen = set(way_back)
-
-
-def _edits(old: bytes | None, new: bytes | None) -> list[_LineEdit]:
-    """Each run of changed lines, without the blank ones."""
-    edits = []
-    for hunk in compare_file(old, new).hunks:
-        for _, run in groupby(hunk, key=lambda line: line.kind == "same"):
-            lines = [line for line in run if line.kind != "same" and line.text.strip()]
-            if lines:
-                removed = tuple(line.text for line in lines if line.kind == "removed")
-                added = tuple(line.text for line in lines if line.kind == "added")
-                edits.append(_LineEdit(removed, added))
-    return edits

@@ -47,7 +47,7 @@ def _tell_if_new(engine: "Engine") -> None:
     from rulefold.servers.registry.database import place_of
 
     if not has_workspaces(engine):
-        click.echo(f"rulefold: this is a new registry, in {place_of(engine)}", err=True)
+        click.echo(f"rulefold: the registry in {place_of(engine)} is new, and has no workspace yet", err=True)
 
 
 @click.command("serve")

@@ -78,6 +78,18 @@ def pull(client: Client, settings: Settings, version: int | None, force: bool, b
     finish(output, pulled.diagnostics, text, version=pulled.version, changed=pulled.changed, edited=pulled.edited)
 
 
+@click.command("discard")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@with_client
+@with_settings("skills")
+def discard(client: Client, settings: Settings, paths: tuple[Path, ...], output: str) -> None:
+    """Make some files or subfolders equal the approved rules. Your versions are saved aside."""
+    from rulefold.project.registry.copies import pulling
+
+    changed, diagnostics = pulling.discard(client, Path(settings.skills), paths)
+    finish(output, diagnostics, f"{plural(len(changed), 'file')} changed.", changed=changed)
+
+
 @click.command("doctor")
 @project_option
 @with_client
@@ -105,4 +117,4 @@ def stats(client: Client, root: Path, send: bool, since: datetime | None, output
     finish(output, text=printable(table(("day", "rule", "event", "count", "machines"), rows)), totals=totals)
 
 
-COMMANDS = (push, pull, doctor, stats)
+COMMANDS = (push, pull, discard, doctor, stats)

@@ -100,6 +100,8 @@ def proposal_text(client: Client, proposal: ProposalDetails, in_full: bool) -> s
         lines.append(f"{loss['kind']} at {passage['file']}:{passage['line']}: {loss['message']}")
     for trial in evidence["guards"]:
         lines.append(f"guard of {trial['rule']} on `{trial['example']}`: {trial['before']} → {trial['after']}")
+    for rule in evidence.get("untriedGuards", ()):
+        lines.append(f"guard of {rule}: it has changed, and no example shows the difference")
     if in_full:
         lines += ["", evidence["diff"].rstrip()]
     return printable("\n".join(lines))
@@ -113,7 +115,10 @@ def _standing(proposal: ProposalDetails) -> Iterator[str]:
     elif overtakers := proposal.get("outdatedBy"):
         overtaken = proposal["outdatedFiles"][0]
         yield f"{files}; cannot be approved, since {', '.join(overtakers)} changed {overtaken} first."
-        yield "When its author pushes again, the changes are merged."
+        if original := proposal.get("rollsBack"):
+            yield f"If {original} is still to be undone, run `rulefold registry revert {original}` again."
+        else:
+            yield "When its author pushes again, the changes are merged."
     else:
         yield f"{files}; {'builds' if proposal['evidence']['approvable'] else 'cannot be approved'}."
 
@@ -122,7 +127,13 @@ def _standing(proposal: ProposalDetails) -> Iterator[str]:
     if replaced := proposal.get("replaces"):
         yield f"It replaces {replaced}."
     if rollback := proposal.get("rolledBackBy"):
-        yield f"{rollback} is a rollback of it."
+        yield f"{rollback} rolled it back."
+    if restorer := proposal.get("restoredBy"):
+        yield f"It was rolled back, and {restorer} restored it."
+    if proposed := proposal.get("openRollback"):
+        yield f"{proposed} proposes to roll it back."
+    if rivals := proposal.get("rivals"):
+        yield f"Also open on its files: {', '.join(rivals)}. The first to be approved outdates the others."
 
 
 def _summary_line(proposal: ProposalSummary) -> str:
@@ -131,7 +142,9 @@ def _summary_line(proposal: ProposalSummary) -> str:
         status += " (outdated)"
     elif status == "open" and proposal.get("approvable") is False:
         status += " (failing)"
-    return f"{proposal['id']}  {status}  {proposal['author']}  {one_line(proposal['message'])}".rstrip()
+    elif proposal.get("rolledBackBy"):
+        status += " (rolled back)"
+    return f"{proposal['id']}  {status}  {proposal['author']}  {one_line(proposal['message']) or '(no message)'}"
 
 
 def _what_was_decided(entry: LoggedDecision) -> str:

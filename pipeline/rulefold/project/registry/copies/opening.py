@@ -10,7 +10,7 @@ from rulefold.project.registry.client import Client
 from rulefold.project.registry.copies.bases import BaseFinder, FoundBase
 from rulefold.project.registry.copies.branch import BranchEvidence
 from rulefold.project.registry.copies.published import PublishedPast
-from rulefold.project.registry.copies.record import NO_FILE, CopyRecord, FileBase, RecordStore
+from rulefold.project.registry.copies.record import NO_FILE, CopyRecord, FileBase, PushedProposal, RecordStore
 from rulefold.project.registry.copies.state import CopyState, TrackedPush
 from rulefold.project.registry.merging import content_hash
 
@@ -33,7 +33,7 @@ def read_state(
     record = store.load(report) if local else CopyRecord.empty()
     git = git_mark(folder)
     # Proposals are asked for first, so that the sources have every version that one of them has published.
-    pushes = _tracked_pushes(client, record, folder, git) if record else []
+    pushes = _tracked_pushes(client, record, folder, local, git) if record else []
     approved = [push for push in pushes if push.proposal["status"] == "approved"]
     merged_pushes = _merged_pushes(record, approved)
     published = PublishedPast(client, client.sources(asked.version), merged_pushes)
@@ -72,7 +72,9 @@ def _last_seen(record: CopyRecord | None) -> GitMark | None:
     return record.git or BEFORE_ANY_COMMIT
 
 
-def _tracked_pushes(client: Client, record: CopyRecord, folder: Path, git: GitMark | None) -> list[TrackedPush]:
+def _tracked_pushes(
+    client: Client, record: CopyRecord, folder: Path, local: Mapping[str, bytes], git: GitMark | None
+) -> list[TrackedPush]:
     tracked = []
     for pushed in record.pushes:
         try:
@@ -82,8 +84,15 @@ def _tracked_pushes(client: Client, record: CopyRecord, folder: Path, git: GitMa
                 raise
             continue
         if proposal["created"] == pushed.created:  # otherwise, it went to another registry
-            tracked.append(TrackedPush(pushed, proposal, _is_on_the_same_branch(folder, pushed.git, git)))
+            is_from_here = _is_held_as_pushed(pushed, local) or _is_on_the_same_branch(folder, pushed.git, git)
+            tracked.append(TrackedPush(pushed, proposal, is_from_here))
     return tracked
+
+
+def _is_held_as_pushed(pushed: PushedProposal, local: Mapping[str, bytes]) -> bool:
+    """As after its branch was renamed, or merged into this one. Missing files alone prove nothing."""
+    is_each_the_same = all(content_hash(local.get(path)) == base.hash for path, base in pushed.files.items())
+    return is_each_the_same and any(path in local for path in pushed.files)
 
 
 def _is_on_the_same_branch(folder: Path, then: GitMark | None, now: GitMark | None) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from rulefold.base.diagnostics import Diagnostic, Report, RulefoldError
+from rulefold.base.diagnostics import Diagnostic, Position, Report, RulefoldError, failure
 from rulefold.base.settings import FILE_NAME
 from rulefold.base.text import plural
 from rulefold.files.sources import is_clutter, is_hidden, portable_name
@@ -50,19 +50,9 @@ def pull(client: Client, folder: Path, version: int | None, force: bool, base: i
         copy = read_state(client, store, dict(files.contents), MergeOptions(version, base), report)
         _refuse_unreadable(copy, files.faults)
         wanted, conflicts = (_forced(copy, files.linked), []) if force else _merged(copy)
-        _leave_out_unwritable(copy, wanted, report)
-        _leave_out_links(copy, wanted, files.linked, report)
-        obstacles = _make_room(copy, wanted, force, report)
-
-        before = {**copy.local, **obstacles}
-        changes = [Change(path, before.get(path), after) for path, after in wanted.items() if before.get(path) != after]
         if not force:
             doubts.tell_of_doubts(copy, report, is_push=False)
-        _keep_discarded(copy, [change for change in changes if force or change.path in copy.doubts], report)
-        _write(target, changes)
-        for path, content in wanted.items():
-            copy.take_in(path, content)
-        copy.save(report)
+        changed = _bring_in(copy, target, wanted, files.linked, force, report)
 
     for path in copy.bases:
         if path in conflicts or (copy.is_edited(path) and line_of_marker(copy.local.get(path))):
@@ -70,7 +60,50 @@ def pull(client: Client, folder: Path, version: int | None, force: bool, base: i
     if trouble := refresh_copy(client.url, client.workspace):
         report.warning("stale-copy", copy.at(""), f"the hook's own copy of the rules may be older: {trouble}")
     edited = [path for path in copy.bases if copy.is_edited(path)]
-    return PullResult(copy.published.sources.version, [change.path for change in changes], edited, report.diagnostics)
+    return PullResult(copy.published.sources.version, changed, edited, report.diagnostics)
+
+
+def discard(client: Client, folder: Path, chosen: Collection[Path]) -> tuple[list[str], tuple[Diagnostic, ...]]:
+    """Make some files or subfolders equal the approved rules. Returns the files that changed, and the diagnostics."""
+    report = Report()
+    target = Target(folder, is_all_generated=True)
+    with RecordStore(client, folder).locked() as store, target.locked():
+        files = _read_folder(folder)
+        copy = read_state(client, store, dict(files.contents), MergeOptions(), report)
+        _refuse_unreadable(copy, files.faults)
+        paths = [path for one in chosen for path in _paths_at(copy, one)]
+        wanted = {path: copy.published.sources.file(path).content for path in paths}
+        changed = _bring_in(copy, target, wanted, files.linked, force=True, report=report)
+    return changed, report.diagnostics
+
+
+def _paths_at(copy: CopyState, chosen: Path) -> list[str]:
+    """The copy's files, present or deleted, that a path on the command line stands for."""
+    folder, place = copy.store.folder.resolve(), chosen.parent.resolve() / chosen.name
+    if place != folder and place.is_relative_to(folder):
+        name = portable_name(place.relative_to(folder).as_posix())
+        if paths := [path for path in copy.bases if PurePosixPath(path).is_relative_to(name)]:
+            return paths
+    message = f"this is no file or subfolder of {copy.store.folder.as_posix()}, here or in the registry"
+    raise failure("not-found", Position(chosen.as_posix()), message, "`pull --force` discards all your changes.")
+
+
+def _bring_in(
+    copy: CopyState, target: Target, wanted: _Wanted, linked: Mapping[str, str], force: bool, report: Report
+) -> list[str]:
+    """Write what can be written, and record it. Returns the files that changed."""
+    _leave_out_unwritable(copy, wanted, report)
+    _leave_out_links(copy, wanted, linked, report)
+    obstacles = _make_room(copy, wanted, force, report)
+
+    before = {**copy.local, **obstacles}
+    changes = [Change(path, before.get(path), after) for path, after in wanted.items() if before.get(path) != after]
+    _keep_discarded(copy, [change for change in changes if force or change.path in copy.doubts], report)
+    _write(target, changes)
+    for path, content in wanted.items():
+        copy.take_in(path, content)
+    copy.save(report)
+    return [change.path for change in changes]
 
 
 def _read_folder(folder: Path) -> _LocalFiles:

@@ -38,6 +38,7 @@ class PushResult(NamedTuple):
 def push(client: Client, folder: Path, request: PushRequest) -> PushResult:
     """Propose a folder's changes. Only a conflict changes a file in it, which then shows both sides."""
     report = Report()
+    replaced = updates.own_open_proposal(client, request.update) if request.update else None
     with RecordStore(client, folder).locked() as store:
         asked = MergeOptions(base=request.base, allows_undo=request.allows_undo)
         copy = read_state(client, store, read_tree(folder), asked, report)
@@ -48,10 +49,7 @@ def push(client: Client, folder: Path, request: PushRequest) -> PushResult:
         report.raise_errors()
 
         related = updates.related_proposals(client, copy, proposed)
-        replaced = None
-        if request.update:
-            replaced = client.proposal(request.update)["id"]
-        elif not request.is_separate:
+        if not replaced and not request.is_separate:
             replaced = updates.next_to_update(copy, related, proposed)
         staying_open = [push for push in related if push.pushed.id != replaced]
         proposed = updates.without_the_files_of(staying_open, copy, proposed, report)
@@ -59,7 +57,8 @@ def push(client: Client, folder: Path, request: PushRequest) -> PushResult:
         proposal = None
         if proposed:
             proposal = client.propose(list(proposed.values()), request.message, replaces=replaced)
-            _tell_of_closed_proposals(copy, proposed, report)
+            _tell_of_withdrawn_proposals(copy, proposed, report)
+            updates.tell_of_what_was_left_out(copy, proposal, replaced, report)
             _track(copy, proposal, proposed, replaced)
         copy.note_if_behind(report)
         copy.save(report)
@@ -110,12 +109,12 @@ def _track(copy: CopyState, proposal: ProposalDetails, proposed: ProposedFiles, 
     copy.pushes = [*others, TrackedPush(pushed, proposal, is_from_this_branch=True)]
 
 
-def _tell_of_closed_proposals(copy: CopyState, proposed: ProposedFiles, report: Report) -> None:
-    """A change that was turned down stays in the folder, and so comes along with the next push."""
+def _tell_of_withdrawn_proposals(copy: CopyState, proposed: ProposedFiles, report: Report) -> None:
+    """Such a change stays in the folder, and so comes along with the next push. The server tells of rejected ones."""
     for pushed, proposal, _ in copy.pushes:
         again = [path for path, base in pushed.files.items() if path in proposed and base.hash == copy.hash_of(path)]
-        if again and proposal["status"] in ("rejected", "withdrawn"):
+        if again and proposal["status"] == "withdrawn":
             others = f" and {plural(len(again) - 1, 'other file')}" if again[1:] else ""
-            message = f"the change to this file{others} was {proposal['status']} in {pushed.id}, and is proposed again"
-            hint = "If that is not meant, undo it and push again. `rulefold registry get` prints the approved file."
+            message = f"the change to this file{others} was withdrawn in {pushed.id}, and is proposed again"
+            hint = "If that is not meant, undo it and push again. `rulefold registry discard FILE` undoes a whole file."
             report.warning("proposed-again", copy.at(again[0]), message, hint)

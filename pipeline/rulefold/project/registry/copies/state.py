@@ -10,7 +10,6 @@ from rulefold.base.diagnostics import Position, Report
 from rulefold.base.text import plural
 from rulefold.files.git_history import GitMark
 from rulefold.project.registry.answers import ProposalDetails
-from rulefold.project.registry.client import RULES_FOLDER
 from rulefold.project.registry.copies.bases import BaseDoubt
 from rulefold.project.registry.copies.branch import BranchEvidence
 from rulefold.project.registry.copies.published import PublishedPast
@@ -84,15 +83,13 @@ class CopyState:
             message = "you and the registry have both changed this, and the file now shows both sides"
             hint = (
                 "Keep the text that you want, delete the lines of markers, and push. An empty side has deleted the "
-                "file. `rulefold registry pull --force` drops all your changes instead."
+                "file. `rulefold registry discard` on the file takes the registry's side instead."
             )
             report.error("conflict", self.at(path, line), message, hint)
             return
-        has_it = self.published.sources.file(path).content is not None
-        take_theirs = f"save `rulefold registry get {RULES_FOLDER}{path}` over it" if has_it else "delete it"
         hint = (
-            f"To take the registry's side, {take_theirs}. To keep yours, pull, and then push with "
-            f"--base {self.published.sources.version}."
+            "To take the registry's side, run `rulefold registry discard` on it. To keep yours, pull, and then push "
+            f"with --base {self.published.sources.version}."
         )
         report.error("conflict", self.at(path), "you and the registry have both changed this, and it is not text", hint)
 

@@ -57,6 +57,7 @@ def list_rules(
         matches = documents.search(connection, caller.workspace, q)
     if q.strip():
         is_cut = len(matches) == documents.MAX_MATCHES
+        matches.sort(key=lambda match: _words_missing(q, outline.title_of(match["path"]) or match["path"]))
         return page("search", visit, words=q, matches=matches, is_cut=is_cut, title_of=outline.title_of)
 
     in_a_skill = {path for skill in outline.skills for path in skill.paths}
@@ -79,6 +80,7 @@ def show_document(
         shown_version = version or len(history)
         content = documents.content_at(connection, caller.workspace, path, shown_version)
         before = _content_before(connection, caller.workspace, path, shown_version)
+        approvers = decisions.approvers(connection, caller.workspace)
     return page(
         "document",
         visit,
@@ -87,6 +89,7 @@ def show_document(
         version=shown_version,
         is_version_chosen=version is not None,
         history=[_past_version(path, item) for item in reversed(history)],
+        approvers=approvers,
         content=content,
         text=_shown_text(path, content or b""),
         change=changes.shown_change(path, before, content, changes.LINES_OF_A_PAGE),
@@ -98,14 +101,21 @@ def show_log(visit: Visitor, engine: Engine, part: PageNumber = 1) -> Response:
     with engine.connect() as connection:
         skipped = (part - 1) * _ENTRIES_OF_A_PAGE
         found = decisions.newest_decisions(connection, visit.caller.workspace, skipped, _ENTRIES_OF_A_PAGE + 1)
+        named = {entry["subject"] for entry in found if entry["action"] in decisions.ACTIONS_ON_PROPOSALS}
+        headings = proposals.headings(connection, visit.caller.workspace, named)
     return page(
         "log",
         visit,
         entries=found[:_ENTRIES_OF_A_PAGE],
+        headings=headings,
         actions_on_proposals=decisions.ACTIONS_ON_PROPOSALS,
         part=part,
         has_more=len(found) > _ENTRIES_OF_A_PAGE,
     )
+
+
+def _words_missing(words: str, title: str) -> int:
+    return sum(word not in documents.for_search(title) for word in documents.for_search(words).split())
 
 
 def _content_before(connection: sa.Connection, workspace: str, path: str, version: int) -> bytes | None:

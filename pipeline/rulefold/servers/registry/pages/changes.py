@@ -1,14 +1,22 @@
 """Diffs as a page shows them: with counts, with the changed words marked, and within what a browser can bear."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from rulefold.base.text import printable
-from rulefold.servers.registry.diffs import DiffLine, Hunk, LineKind, WordRun, compare_file, compare_words
+import sqlalchemy as sa
 
+from rulefold.base.text import printable
+from rulefold.project.registry.client import RULES_FOLDER
+from rulefold.servers.registry import documents
+from rulefold.servers.registry.diffs import DiffLine, Hunk, LineKind, WordRun, compare_file, compare_words
+from rulefold.servers.registry.documents import Write
+
+FILES_OF_A_PAGE = 300
 LINES_OF_A_PAGE = 10_000
-LINES_OF_A_FILE_AMONG_OTHERS = 1_000
+_LINES_OF_A_FILE_AMONG_OTHERS = 1_000
+_UNFOLDED_LINES = 120  # a diff up to this size is shown at once
 _MARKED_CHARS = 20_000  # in a larger change, words are not compared
 _LEAST_SHARE_KEPT = 0.3  # below this a passage was rewritten, and marks would only be noise
 
@@ -35,6 +43,33 @@ class ShownChange(NamedTuple):
     @property
     def lines_shown(self) -> int:
         return sum(map(len, self.hunks))
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.path).removeprefix(RULES_FOLDER)
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+
+def changes_by(connection: sa.Connection, workspace: str, writes: Sequence[Write]) -> list[ShownChange]:
+    """The diffs of the files that share a page."""
+    shown = []
+    room = LINES_OF_A_PAGE
+    for write in writes:
+        shown.append(change_by(connection, workspace, write, min(room, _LINES_OF_A_FILE_AMONG_OTHERS)))
+        room -= shown[-1].lines_shown
+    return shown
+
+
+def change_by(connection: sa.Connection, workspace: str, write: Write, most_lines: int) -> ShownChange:
+    before = documents.content_before(connection, workspace, write)
+    return shown_change(write.path, before, write.content, most_lines)
+
+
+def are_short(shown: Sequence[ShownChange]) -> bool:
+    return sum(change.lines_shown for change in shown) <= _UNFOLDED_LINES
 
 
 def shown_change(path: str, old: bytes | None, new: bytes | None, most_lines: int) -> ShownChange:

@@ -1,5 +1,6 @@
 """From a template and its values to a page, and the stylesheet that all pages share."""
 
+import re
 from datetime import datetime
 from functools import cache
 from http import HTTPStatus
@@ -8,11 +9,12 @@ from typing import Annotated, Any, NamedTuple
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rulefold.base.text import plural, printable
 from rulefold.servers.registry.access import Caller
+from rulefold.servers.registry.refusal import Refusal
 
 PREFIX = "/review"
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
@@ -36,9 +38,20 @@ class Visit(NamedTuple):
     """What each form must send back."""
 
 
+class FailedForm(NamedTuple):
+    """Why a form was refused, and what was typed into it, which is not to be lost."""
+
+    refusal: Refusal
+    reason: str
+
+
 def page(template: str, visit: Visit | None, status: HTTPStatus = HTTPStatus.OK, **values: Any) -> HTMLResponse:
     html = _environment().get_template(f"{template}.html").render(visit=visit, **values)
     return HTMLResponse(html.encode(errors="replace"), status, _HEADERS)
+
+
+def go_to_proposal(proposal_id: str) -> Response:
+    return RedirectResponse(f"{PREFIX}/{quote(proposal_id, safe='')}", HTTPStatus.SEE_OTHER)
 
 
 def document_address(path: str) -> str:
@@ -66,7 +79,14 @@ def _environment() -> Environment:
         "visible": printable,
         "when": _in_words,
     }
+    environment.globals["split_at"] = _split_at
     return environment
+
+
+def _split_at(words: str, text: str) -> list[str]:
+    """The parts of a text. Every second one is a word that was searched for."""
+    longest_first = sorted(words.split(), key=len, reverse=True)
+    return re.split(f"({'|'.join(map(re.escape, longest_first))})", text, flags=re.IGNORECASE)
 
 
 def _in_words(stored_time: str) -> str:

@@ -1,38 +1,28 @@
 """The list of proposals, a proposal's own page, and the forms on it."""
 
 from http import HTTPStatus
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 import sqlalchemy as sa
 from fastapi import APIRouter, Form, Response
-from fastapi.responses import RedirectResponse
 
 from rulefold.project.registry.answers import ProposalDetails, ProposalStatus
-from rulefold.servers.registry import bodies, deciding, documents, proposals, proposing, rollbacks
+from rulefold.servers.registry import bodies, deciding, proposals, proposing, rollbacks
 from rulefold.servers.registry.dependencies import Engine
-from rulefold.servers.registry.documents import Write
 from rulefold.servers.registry.evidence import NOT_AUDITED
 from rulefold.servers.registry.pages import changes
-from rulefold.servers.registry.pages.changes import ShownChange
-from rulefold.servers.registry.pages.rendering import PREFIX, PageNumber, Visit, page
+from rulefold.servers.registry.pages.rendering import PREFIX, FailedForm, PageNumber, Visit, go_to_proposal, page
 from rulefold.servers.registry.pages.signing_in import FormSender, Visitor
 from rulefold.servers.registry.refusal import Refusal
+from rulefold.servers.registry.rejected import PROPOSED_AGAIN
 from rulefold.servers.registry.undoing import UNDOES_APPROVED
 
 _PROPOSALS_OF_A_PAGE = 50
-_FILES_OF_A_PAGE = 300
-_UNFOLDED_LINES = 120  # a diff up to this size is shown at once
+_SHOWN_APART = (UNDOES_APPROVED, PROPOSED_AGAIN, NOT_AUDITED)  # from the build's own diagnostics
 _SECONDS_TO_EXAMINE = 2  # the list waits no longer to start on a proposal; its own page always does
 
 router = APIRouter(prefix=PREFIX)
 Reason = Annotated[bodies.FormRemark, Form()]
-
-
-class _FailedForm(NamedTuple):
-    """Why a form was refused, and what was typed into it, which is not to be lost."""
-
-    refusal: Refusal
-    reason: str
 
 
 @router.get("")
@@ -61,7 +51,7 @@ def show_file(visit: Visitor, engine: Engine, name: str, path: str) -> Response:
         write = next((write for write in proposals.writes_of(connection, proposal) if write.path == path), None)
         if write is None:
             raise Refusal(HTTPStatus.NOT_FOUND, "this proposal does not change that file")
-        change = _change_by(connection, visit.caller.workspace, write, changes.LINES_OF_A_PAGE)
+        change = changes.change_by(connection, visit.caller.workspace, write, changes.LINES_OF_A_PAGE)
     return page("proposed_file", visit, proposal_id=proposals.id_of(proposal.number), change=change)
 
 
@@ -78,8 +68,8 @@ def decide(
         deciding.decide(engine, visit.caller, name, approve=verdict == "approve", reason=reason)
     except Refusal as refusal:
         if not _has_closed_it(visit, engine, name, "approved" if verdict == "approve" else "rejected"):
-            return _proposal_page(visit, engine, name, failed=_FailedForm(refusal, reason))
-    return _go_to(_described(visit, engine, name)["id"])
+            return _proposal_page(visit, engine, name, failed=FailedForm(refusal, reason))
+    return go_to_proposal(_described(visit, engine, name)["id"])
 
 
 @router.post("/{name}/withdrawal")
@@ -89,20 +79,15 @@ def withdraw(visit: FormSender, engine: Engine, name: str, reason: Reason = "") 
         proposing.withdraw(engine, visit.caller, name, reason)
     except Refusal as refusal:
         if not _has_closed_it(visit, engine, name, "withdrawn"):
-            return _proposal_page(visit, engine, name, failed=_FailedForm(refusal, reason))
-    return _go_to(_described(visit, engine, name)["id"])
+            return _proposal_page(visit, engine, name, failed=FailedForm(refusal, reason))
+    return go_to_proposal(_described(visit, engine, name)["id"])
 
 
-@router.post("/{name}/rollback")
-def roll_back(visit: FormSender, engine: Engine, name: str, reason: Reason = "") -> Response:
-    try:
-        visit.caller.require("propose")
-        return _go_to(rollbacks.roll_back(engine, visit.caller, name, reason)["id"])
-    except Refusal as refusal:
-        rollback = _described(visit, engine, name)["rolledBackBy"]
-        if rollback and refusal.status == HTTPStatus.CONFLICT:  # as after a double click
-            return _go_to(rollback)
-        return _proposal_page(visit, engine, name, failed=_FailedForm(refusal, reason))
+@router.get("/{name}/decision")
+@router.get("/{name}/withdrawal")
+def leave_a_refused_form(_visit: Visitor, name: str) -> Response:
+    """After a refusal, the browser shows the form's address, and people share or reopen it."""
+    return go_to_proposal(name)
 
 
 def _has_closed_it(visit: Visit, engine: sa.Engine, name: str, status: ProposalStatus) -> bool:
@@ -116,21 +101,17 @@ def _described(visit: Visit, engine: sa.Engine, name: str) -> ProposalDetails:
         return proposals.describe(connection, visit.caller.workspace, name)
 
 
-def _go_to(proposal_id: str) -> Response:
-    return RedirectResponse(f"{PREFIX}/{proposal_id}", HTTPStatus.SEE_OTHER)
-
-
 def _proposal_page(
-    visit: Visit, engine: sa.Engine, name: str, part: int = 1, unfold: bool = False, failed: _FailedForm | None = None
+    visit: Visit, engine: sa.Engine, name: str, part: int = 1, unfold: bool = False, failed: FailedForm | None = None
 ) -> Response:
     caller = visit.caller
     proposal = proposing.describe_afresh(engine, caller.workspace, name)
     with engine.connect() as connection:
         stored = proposals.find(connection, caller.workspace, name)
-        writes = proposals.writes_of(connection, stored)[(part - 1) * _FILES_OF_A_PAGE : part * _FILES_OF_A_PAGE]
-        shown = _changes_by(connection, caller.workspace, writes)
+        skipped = (part - 1) * changes.FILES_OF_A_PAGE
+        writes = proposals.writes_of(connection, stored)[skipped : skipped + changes.FILES_OF_A_PAGE]
+        shown = changes.changes_by(connection, caller.workspace, writes)
         rollback_obstacle = _rollback_obstacle(connection, stored)
-        rolls_back_at_once = not rollback_obstacle and rollbacks.needs_no_other_approval(connection, caller, stored)
 
     diagnostics, trials = proposal["evidence"]["diagnostics"], proposal["evidence"]["guards"]
     return page(
@@ -140,35 +121,22 @@ def _proposal_page(
         proposal=proposal,
         evidence=proposal["evidence"],
         undone=[found for found in diagnostics if found["code"] == UNDOES_APPROVED],
+        proposed_again=[found for found in diagnostics if found["code"] == PROPOSED_AGAIN],
         audit_failures=[found for found in diagnostics if found["code"] == NOT_AUDITED],
-        build_diagnostics=[found for found in diagnostics if found["code"] not in (UNDOES_APPROVED, NOT_AUDITED)],
+        build_diagnostics=[found for found in diagnostics if found["code"] not in _SHOWN_APART],
         differing_trials=[trial for trial in trials if trial["before"] != trial["after"]],
         other_trials=[trial for trial in trials if trial["before"] == trial["after"]],
         changes=shown,
-        is_unfolded=unfold or sum(change.lines_shown for change in shown) <= _UNFOLDED_LINES,
+        is_unfolded=unfold or changes.are_short(shown),
+        is_unfolded_on_request=unfold,
         part=part,
-        has_more=len(proposal["files"]) > part * _FILES_OF_A_PAGE,
+        has_more=len(proposal["files"]) > part * changes.FILES_OF_A_PAGE,
         is_barred_as_its_author=deciding.is_barred_as_its_author(caller, proposal["author"]),
         self_approval_command=deciding.self_approval_command(caller.workspace),
         rollback_obstacle=rollback_obstacle,
-        rolls_back_at_once=rolls_back_at_once,
         failed=failed,
         marked_words=changes.marked_words,
     )
-
-
-def _changes_by(connection: sa.Connection, workspace: str, writes: list[Write]) -> list[ShownChange]:
-    shown = []
-    room = changes.LINES_OF_A_PAGE
-    for write in writes:
-        shown.append(_change_by(connection, workspace, write, min(room, changes.LINES_OF_A_FILE_AMONG_OTHERS)))
-        room -= shown[-1].lines_shown
-    return shown
-
-
-def _change_by(connection: sa.Connection, workspace: str, write: Write, most_lines: int) -> ShownChange:
-    before = documents.content_at(connection, workspace, write.path, write.base) if write.base else None
-    return changes.shown_change(write.path, before, write.content, most_lines)
 
 
 def _rollback_obstacle(connection: sa.Connection, proposal: proposals.ProposalRow) -> str:

@@ -30,6 +30,8 @@ async def refuse_other_sites(request: Request) -> None:
 
 async def _visit(request: Request, engine: Engine) -> Visit:
     """Whoever is signed in. A revoked token ends its sessions."""
+    if request.method == "POST":
+        request.state.typed = (await request.form()).get("reason", "")  # a refusal's page gives it back
     token_hash = await run_in_threadpool(sessions.token_hash_of, engine, request.cookies.get(COOKIE, ""))
     visit = Visit(await admit(request, token_hash or "", "read"), _form_secret(request))
     request.state.visit = visit
@@ -75,6 +77,13 @@ async def sign_in(
     return response
 
 
+@router.get("/sign-in")
+@router.get("/sign-out")
+def leave_a_refused_form(_visit: Visitor) -> Response:
+    """After a refusal, the browser shows the form's address, and people bookmark or reopen it."""
+    return RedirectResponse(PREFIX, HTTPStatus.SEE_OTHER)
+
+
 @router.post("/sign-out")
 def sign_out(request: Request, _visit: FormSender, engine: Engine) -> Response:
     sessions.end(engine, request.cookies[COOKIE])
@@ -86,14 +95,16 @@ def sign_out(request: Request, _visit: FormSender, engine: Engine) -> Response:
 def refusal_page(request: Request, status: HTTPStatus, message: str) -> HTMLResponse:
     """The page that says why not or, to someone who is not signed in, the form to do so."""
     back = _page_behind(request)
+    typed = getattr(request.state, "typed", "")
     if status != HTTPStatus.UNAUTHORIZED:
         visit = getattr(request.state, "visit", None)
-        return page("refused", visit, status, message=message, back=back if request.method == "POST" else PREFIX)
+        back = back if request.method == "POST" else PREFIX
+        return page("refused", visit, status, message=message, back=back, typed=typed)
     if request.method == "POST" and back != PREFIX:
         message = "your sign-in has ended, so nothing was done"
     else:
         message = "your sign-in has ended" if COOKIE in request.cookies else ""
-    return page("sign_in", None, status, message=message, then=back)
+    return page("sign_in", None, status, message=message, then=back, typed=typed)
 
 
 def _page_behind(request: Request) -> str:
