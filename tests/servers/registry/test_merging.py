@@ -1,6 +1,7 @@
 """`push` and `pull` as three-way merges: between teammates, and after rollbacks and rejections."""
 
 import shutil
+from contextlib import chdir
 
 import pytest
 
@@ -260,6 +261,14 @@ def test_a_closed_proposal_cannot_be_updated(team, machine):
     bob.edit(A, "Two", "Three")
     [error] = bob.errors("registry", "push", "--update", "P-2")
     assert error["message"] == "P-2 is already replaced by P-3"
+
+
+def test_discard_takes_paths_from_the_working_folder(team, machine, project):
+    bob = machine("bob")
+    bob.edit(A, "First", "Bob's")
+    with bob.in_use(), chdir("skills/web"):
+        project.run("registry", "discard", "rules/a.md")
+    assert bob.tree("skills") == team.rules()
 
 
 def test_discard_undoes_the_chosen_files_alone_and_saves_them(team, machine):

@@ -164,18 +164,22 @@ def all_of(overtakers: dict[str, list[str]]) -> list[str]:
     return list(dict.fromkeys(name for names in overtakers.values() for name in names))
 
 
+def is_the_proposal_of(files: sa.FromClause) -> sa.ColumnElement[bool]:
+    """The condition that joins proposed files to their proposals."""
+    return sa.and_(proposals.c.workspace == files.c.workspace, proposals.c.number == files.c.number)
+
+
 def _rivals_of(connection: sa.Connection, proposal: ProposalRow) -> list[str]:
     """The other open proposals that start from the same version of one of this one's files."""
     if proposal.status != "open":
         return []
     theirs = proposed_files.alias()
     from_the_same_version = sa.and_(*(theirs.c[key] == proposed_files.c[key] for key in ("workspace", "path", "base")))
-    is_their_proposal = sa.and_(*(proposals.c[key] == theirs.c[key] for key in ("workspace", "number")))
     query = (
         sa.select(proposals.c.number)
         .distinct()
         .join_from(proposed_files, theirs, from_the_same_version)
-        .join(proposals, is_their_proposal)
+        .join(proposals, is_the_proposal_of(theirs))
         .where(_belongs_to(proposal, proposed_files), proposals.c.number != proposal.number)
         .where(proposals.c.status == "open")
         .order_by(proposals.c.number)

@@ -140,18 +140,14 @@ def _open_twin(connection: sa.Connection, caller: Caller, writes: Sequence[Write
     columns = tables.proposals.c
     query = (
         sa.select(*columns["workspace", "number", "author", "message", "rolls_back"])
-        .join_from(tables.proposals, tables.proposed_files, _is_a_file_of_the_proposal(in_order[0].path))
+        .join_from(tables.proposals, tables.proposed_files, proposals.is_the_proposal_of(tables.proposed_files))
+        .where(tables.proposed_files.c.path == in_order[0].path)
         .where(columns.workspace == caller.workspace, columns.status == "open")
     )
     for proposal in connection.execute(query).all():
         if caller.is_named(proposal.author) and proposals.writes_of(connection, proposal) == in_order:
             return proposal
     return None
-
-
-def _is_a_file_of_the_proposal(path: str) -> sa.ColumnElement[bool]:
-    files, proposal = tables.proposed_files.c, tables.proposals.c
-    return sa.and_(files.workspace == proposal.workspace, files.number == proposal.number, files.path == path)
 
 
 def _to_be_replaced(

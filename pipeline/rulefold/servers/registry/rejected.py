@@ -11,7 +11,7 @@ from rulefold.base.text import plural
 from rulefold.servers.registry import documents
 from rulefold.servers.registry.diffs import line_edits
 from rulefold.servers.registry.documents import Write
-from rulefold.servers.registry.proposals import id_of
+from rulefold.servers.registry.proposals import id_of, is_the_proposal_of
 from rulefold.servers.registry.tables import proposals, proposed_files
 
 PROPOSED_AGAIN = "proposed-again"
@@ -60,9 +60,8 @@ def _repeated_by(connection: sa.Connection, workspace: str, write: Write) -> Ite
 
 
 def _of_rejected_files(workspace: str, *columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
-    is_its_proposal = sa.and_(*(proposals.c[key] == proposed_files.c[key] for key in ("workspace", "number")))
     return (
         sa.select(*columns)
-        .join_from(proposed_files, proposals, is_its_proposal)
+        .join_from(proposed_files, proposals, is_the_proposal_of(proposed_files))
         .where(proposals.c.workspace == workspace, proposals.c.status == "rejected")
     )

@@ -11,7 +11,7 @@ from rulefold.cli.commands.registry.connecting import message_option, with_clien
 from rulefold.cli.commands.registry.proposals import diagnostics_of, proposal_text
 from rulefold.cli.options import with_settings
 from rulefold.cli.output import finish, table
-from rulefold.cli.paths import project_option
+from rulefold.cli.paths import PATH, project_option
 from rulefold.project.registry.client import Client
 
 _FILES_NAMED = 10
@@ -79,7 +79,7 @@ def pull(client: Client, settings: Settings, version: int | None, force: bool, b
 
 
 @click.command("discard")
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("paths", nargs=-1, required=True, type=PATH)
 @with_client
 @with_settings("skills")
 def discard(client: Client, settings: Settings, paths: tuple[Path, ...], output: str) -> None:
