@@ -112,7 +112,7 @@ def run_client(project):
     git("init")
     home = Path(os.environ["HOME"])
 
-    def run(agent, *steps, prompts=("go",), cwd=".", with_rulefold=True, variables=()):
+    def run(agent, *steps, prompts=("go",), cwd=".", with_rulefold=True, variables=(), flags=()):
         """`cwd` and the paths in the steps are both relative to the root of the project."""
         steps = [
             (kind, str(project.root / value) if kind in ("read", "write", "edit") else value, *text)
@@ -121,6 +121,8 @@ def run_client(project):
         model = MockModel(agent, steps, lambda: {file.name for file in project.root.iterdir()})
         command = ["timeout", "120", "env", "-i", f"HOME={home}", f"PATH={search_path(with_rulefold)}"]
         command += [*variables, *COMMANDS[agent](model.url, home, project.root)]
+        place = -1 if command[-1] == "-p" else len(command)  # the prompt must follow `-p`
+        command[place:place] = flags
         try:
             if len(prompts) > 1:
                 converse(command, prompts, project.root / cwd)
