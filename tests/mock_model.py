@@ -9,6 +9,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SUBAGENT_TASK = "SUBAGENT-TASK"
+SUMMARY = "The synopsis."
 
 
 def written(step):
@@ -79,6 +80,8 @@ def codex_items(step, number):
     if kind == "mcp":  # Codex offers MCP tools only to the JavaScript that its `exec` tool runs
         script = f"text(await tools.mcp__rulefold__pack({json.dumps({'refs': [value]})}))"
         return [{"type": "custom_tool_call", "call_id": f"c{number}", "name": "exec", "input": script}]
+    if kind == "script":
+        return [{"type": "custom_tool_call", "call_id": f"c{number}", "name": "exec", "input": value}]
     if kind == "subagent":  # the parent waits, so that only the subagent asks for the next steps
         call = {"type": "function_call", "namespace": "collaboration"}
         task = json.dumps({"task_name": value, "message": SUBAGENT_TASK, "fork_turns": "none"})
@@ -194,6 +197,10 @@ class _Handler(BaseHTTPRequestHandler):
             model.observations.append(model.observe())
             step = model.steps.pop(0) if model.steps else step
         self.send_response(200)
+        if self.path.endswith(":generateContent"):  # Gemini asks for a summary without a stream
+            self.end_headers()
+            self.wfile.write(json.dumps(model.events(("say", SUMMARY), 0)[0]).encode())
+            return
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for event in model.events(step, len(model.requests)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from rulefold.files.repositories import main_repository, repository_of
 from rulefold.model import hook_formats
 
 TYPE_CHECKING = False
@@ -83,27 +84,8 @@ def _belongs_to(root: str, own_root: str) -> bool:
     """Whether one of them lies in the other, or they are worktrees of one repository."""
     if _inside(root, own_root) is not None or _inside(own_root, root) is not None:
         return True
-    repository = _repository_of(root)
-    return bool(repository) and repository == _repository_of(own_root)
-
-
-def _repository_of(folder: str) -> str:
-    """The `.git` folder that all its worktrees share. It is empty outside a repository."""
-    while not os.path.exists(git := os.path.join(folder, ".git")):
-        if os.path.dirname(folder) == folder:
-            return ""
-        folder = os.path.dirname(folder)
-    return os.path.realpath(_main_repository(folder) or git)
-
-
-def _main_repository(folder: str) -> str:
-    """Of a linked worktree, whose `.git` is a file that points to `worktrees/NAME` there. Else it is empty."""
-    pointer = os.path.join(folder, ".git")
-    if not os.path.isfile(pointer):
-        return ""
-    with open(pointer, encoding="utf-8", errors="replace") as file:
-        place = file.read(_PATH_CHARS).strip().removeprefix("gitdir: ").rpartition("/")[0]
-    return os.path.join(folder, place.removesuffix("/worktrees")) if place.endswith("/worktrees") else ""
+    repository = repository_of(root)
+    return bool(repository) and repository == repository_of(own_root)
 
 
 def _inside(file: str, root: str) -> str | None:
@@ -119,6 +101,6 @@ def _in_its_worktree(path: str, root: str) -> str:
     """A worktree inside the project, such as those in `.claude/worktrees`, has the same files under the same rules."""
     folder = path
     while folder := folder.rpartition("/")[0]:
-        if _main_repository(os.path.join(root, folder)):
+        if main_repository(os.path.join(root, folder)):
             return path.removeprefix(f"{folder}/")
     return path

@@ -5,6 +5,8 @@ The hook imports this on every tool call, so it must import nothing slow.
 
 from __future__ import annotations
 
+import os
+
 from rulefold.base.records import PlainRecord
 
 TYPE_CHECKING = False
@@ -181,6 +183,16 @@ class UserLevel(PlainRecord):
     """An environment variable, and the start of these paths that it takes the place of."""
     permissions_file: str = ""
     """Settings that must allow it to read a skill's pages, which lie outside the project."""
+    transcript_folders: tuple[str, ...] = ()
+    """Where it keeps its conversations. `*` stands for any one name. Its reader is in `agents/transcripts/`."""
+
+    def place_of(self, path: str) -> tuple[str, str]:
+        """The folder to which the environment has moved one of these paths, or else "", and the path from there."""
+        variable, start = self.moved_by or ("", "")
+        folder = os.environ.get(variable)
+        if not folder or not path.startswith(start):
+            return "", path
+        return os.path.expanduser(folder), path.removeprefix(start)
 
 
 class SkillPolicy(PlainRecord):

@@ -50,11 +50,8 @@ def at_home(agent: Agent, home: Path) -> Agent:
     level = agent.user_level
 
     def moved(path: str) -> str:
-        variable, start = level.moved_by or ("", "")
-        folder = os.environ.get(variable)
-        if not folder or not path.startswith(start):
-            return path
-        return Path(os.path.relpath(Path(folder, path.removeprefix(start)).expanduser(), home)).as_posix()
+        folder, below = level.place_of(path)
+        return Path(os.path.relpath(Path(folder, below), home)).as_posix() if folder else path
 
     entry_files = tuple(map(moved, level.entry_files))
     has_rule_files = agent.rule_format and level.rule_folder

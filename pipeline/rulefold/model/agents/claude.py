@@ -99,6 +99,7 @@ AGENT = Agent(
         rule_folder=".claude/rules",
         moved_by=("CLAUDE_CONFIG_DIR", ".claude/"),
         permissions_file=".claude/settings.json",
+        transcript_folders=(".claude/projects",),
     ),
     nested_files=("CLAUDE.md",),
     drops_comments=True,

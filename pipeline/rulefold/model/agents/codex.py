@@ -94,6 +94,7 @@ AGENT = Agent(
         entry_files=(".codex/AGENTS.md",),
         skill_folders=(SHARED_SKILLS, ".codex/skills"),
         moved_by=("CODEX_HOME", ".codex/"),
+        transcript_folders=(".codex/sessions", ".codex/archived_sessions"),
     ),
     skill_folders=(SHARED_SKILLS, ".codex/skills"),
     lists_descriptions=False,

@@ -18,6 +18,7 @@ AGENT = Agent(
         entry_files=(".gemini/GEMINI.md",),
         skill_folders=(SHARED_SKILLS, ".gemini/skills"),
         moved_by=("GEMINI_CLI_HOME", ""),
+        transcript_folders=(".gemini/tmp/*/chats",),
     ),
     nested_files=("GEMINI.md",),
     import_hops=5,
