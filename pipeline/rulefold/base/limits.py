@@ -25,6 +25,12 @@ CACHE_ENTRY_BYTES = 32 << 20  # a larger build is compiled each time
 # The change that `review` looks at.
 DIFF_BYTES = 64 << 20
 
+# Transcripts, and what the archive keeps of them.
+TRANSCRIPT_LINE_BYTES = 16 << 20
+TRANSCRIPT_DOCUMENT_BYTES = 64 << 20  # a transcript that is one JSON document
+STEP_CHARS = 32_000
+COMMAND_CHARS = 2_000
+
 # Some clients cut the middle out of a longer file.
 READ_BYTES = 38_000
 

@@ -7,7 +7,8 @@ import unicodedata
 import Stemmer  # type: ignore[import-not-found]
 
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"  # kana, Han, and Hangul, whose particles join their word
-_RUN = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
+RUN = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
+"""A stretch of such characters, or else a word."""
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _STOP_LIST = """a an the this that these those it its they them their there here you your we our us i he she
 is are was were be been being am do does did done has have had having will would of to in on at by for from with as
@@ -20,7 +21,7 @@ stem = functools.lru_cache(maxsize=1 << 16)(Stemmer.Stemmer("english").stemWord)
 def terms(text: str, split_identifiers: bool = False) -> list[str]:
     """Stems of words, and pairs of characters where words cannot be told apart."""
     found: list[str] = []
-    for unspaced, word in _RUN.findall(unicodedata.normalize("NFKC", text)):
+    for unspaced, word in RUN.findall(unicodedata.normalize("NFKC", text)):
         if unspaced:
             found += _character_pairs(unspaced)
             continue

@@ -10,6 +10,7 @@ from rulefold.hooks.locating import project_path
 from rulefold.hooks.memory import Memory
 from rulefold.hooks.opened import opened_items
 from rulefold.hooks.tasks import ConversationTask
+from rulefold.model import stop_replies
 from rulefold.model.agents import AGENTS
 from rulefold.model.closure import closure
 from rulefold.model.ref import RuleRef
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 _WRITE_DENIED = "Not written yet: these rules apply to this file. Follow them, then make the edit again."
 _COMMAND_DENIED = "Not run yet: these rules apply to this command. Follow them, then run the command again."
-_UNSEEN_RULES = "These rules apply to what you changed. Check the change against them before you stop."
 _LOADED_NATIVELY = "loaded natively"
 _WITHOUT_ENTRY_FILES = "has no entry files"
 
@@ -106,7 +106,7 @@ class Responder:
         self.uses += [Use(event="selected", subject=ref) for ref in outcome.selected]
         self._log_triggered(outcome.unjudged)
         delivered = self._take_undelivered(outcome.unjudged)
-        lead = [*outcome.problems, *([_UNSEEN_RULES] if delivered else [])]
+        lead = [*outcome.problems, *([stop_replies.UNSEEN_RULES] if delivered else [])]
         if lead:
             return self.event.denial(self._compose(lead, delivered))
         task.note_stop()

@@ -12,6 +12,7 @@ from rulefold.hooks.conversation_change import ConversationStart
 from rulefold.hooks.message import violation_lines
 from rulefold.hooks.table import AgentTable
 from rulefold.hooks.tasks import ConversationTask
+from rulefold.model import stop_replies
 from rulefold.model.ref import RuleRef
 from rulefold.project.root import Workplace
 from rulefold.selection.joining import with_upstream
@@ -88,12 +89,12 @@ def _told(violations: Sequence[Violation]) -> list[str]:
     if not violations:
         return []
     told = [(f"{one.file}:{one.line}", one.ref, one.message) for one in violations]
-    return ["Before you stop, mend these:", *violation_lines(told)]
+    return [stop_replies.VIOLATIONS, *violation_lines(told)]
 
 
 def _advice(table: AgentTable, start: ConversationStart | None, git: GitChanges) -> str:
     name, command = table.synced["receipt"], table.synced["command"]
-    demand = f"Before you stop, `{command} verify {name}` must pass."
+    demand = stop_replies.receipt_demand(command, name)
     if start is None:
         return (
             f"{demand} `{command} pack CODE… --receipt {name}` "

@@ -1,0 +1,1 @@
+"""From the clients' transcripts to the archive: `files` finds them, `lines` reads one, and `keeping` says what stays."""

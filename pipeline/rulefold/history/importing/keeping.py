@@ -1,0 +1,84 @@
+"""What is kept of each item of a transcript. Of tool output and injected text, that is only the names of rules."""
+
+import re
+from collections.abc import Iterator
+
+from rulefold.agents.generated_mark import all_generated_from
+from rulefold.base import limits
+from rulefold.history.redaction import redacted
+from rulefold.history.scope import ProjectScope
+from rulefold.history.steps import WHOLE_SKILL, ArchivedStep
+from rulefold.model.ref import RuleRef
+from rulefold.model.stop_replies import is_a_stop_reply
+from rulefold.model.tool_call import ToolCall, text_of
+from rulefold.model.transcript import TranscriptItem
+
+CUT = " […]"
+
+_NAME = r"[\w.-]{1,200}"
+# As `hooks/message.py` heads a rule or points to one, and as `pack` and `review` head one.
+_SENT_BY_THE_HOOK = re.compile(rf"\n(?:\[|- )({_NAME}/{_NAME}): (?:\S{{1,500}}\.md\b|run `)")
+_PACKED = re.compile(rf"(?:^|\n|\\n)# [A-Z]{{1,9}}\d{{1,5}} ({_NAME}/{_NAME})")
+_PAGE = re.compile(rf"/({_NAME})/(?:(?:contracts|rules)/({_NAME}?)(?:\.part\d+)?|HANDBOOK)\.md\b")
+_PRINTS_FILES = re.compile(r"(?i)\b(?:cat|sed|head|nl|bat|less|type|get-content)\s")
+_SHELL_AROUND_A_COMMAND = re.compile(r"^(?:\S*/)?(?:ba|z|da)?sh -l?c ")
+_HOLDS_SECRETS = re.compile(
+    r"(?i)(?:^|/)(?:\.env[^/]*|[^/]*\.(?:env|pem|key|tfvars)|\.(?:npmrc|netrc|pypirc|pgpass)|id_\w+"
+    r"|(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|properties))?)$"
+)
+
+
+def steps_in(item: TranscriptItem, scope: ProjectScope, folder: str) -> Iterator[ArchivedStep]:
+    """Their text is still whole, and not yet fit to be stored. `folder` is where the agent was working."""
+    if item.kind == "call":
+        yield from _steps_of_a_call(item, scope, folder)
+    elif item.kind == "unsaid" or (item.kind == "person" and is_a_stop_reply(item.text)):
+        for ref in dict.fromkeys([*_SENT_BY_THE_HOOK.findall(item.text), *all_generated_from(item.text)]):
+            yield ArchivedStep("shown", ref)
+        for ref in dict.fromkeys(_PACKED.findall(item.text) if "# " in item.text else ()):
+            yield ArchivedStep("opened", ref)
+    elif text := item.text.strip():
+        yield ArchivedStep(item.kind, text)
+
+
+def _steps_of_a_call(item: TranscriptItem, scope: ProjectScope, folder: str) -> Iterator[ArchivedStep]:
+    call = ToolCall(item.text, item.arguments)
+    files = call.files() if call.kind else []
+    folder = text_of(call.arguments, "workdir") or folder
+    edits = call.edits(usual_file=files[0] if files else "")
+
+    for edit in edits:
+        file = scope.name_of(edit.file, folder)
+        new = "\n".join(one.new for one in edit.replacements) if edit.content is None else edit.content
+        old = "\n".join(one.old for one in edit.replacements)
+        yield ArchivedStep("edit", "", file) if _HOLDS_SECRETS.search(file) else ArchivedStep("edit", new, file, old)
+    if edits:
+        return
+    for file in files:
+        yield ArchivedStep("read" if call.kind == "read" else "edit", "", scope.name_of(file, folder))
+    if call.kind == "shell" and call.command.strip():
+        yield ArchivedStep("command", _SHELL_AROUND_A_COMMAND.sub("", call.command.strip()))
+
+    printed = [call.command] if _PRINTS_FILES.search(call.command) else []
+    for text in files if call.kind == "read" else printed:
+        for skill, rule_id in _PAGE.findall(text.replace("\\", "/")):
+            yield ArchivedStep("opened", RuleRef.of(skill, rule_id or WHOLE_SKILL))
+    if item.text.endswith("read_rule") and (ref := text_of(call.arguments, "ref")):
+        yield ArchivedStep("opened", ref)
+
+
+def fit_to_store(step: ArchivedStep) -> ArchivedStep:
+    """Without secrets, and no longer than the limits."""
+    most = limits.COMMAND_CHARS if step.kind not in ("person", "agent", "edit") else limits.STEP_CHARS
+    return step._replace(
+        text=_fit(step.text, most), old=_fit(step.old, most), file=_fit(step.file, limits.COMMAND_CHARS)
+    )
+
+
+def _fit(text: str, most_chars: int) -> str:
+    if len(text) > most_chars:
+        # Half a key would not be recognised, so the word in which the cut falls goes too.
+        kept = text[:most_chars]
+        last_word = re.match(r"[!-~]{0,4000}", kept[::-1])
+        text = kept.removesuffix(last_word[0][::-1] if last_word else "") + CUT
+    return text and redacted(text.encode(errors="replace").decode().replace("\0", " "))
