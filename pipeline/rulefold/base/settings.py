@@ -99,12 +99,16 @@ class DescribedAgent(SettingsTable, frozen=True):
     user_skills: Annotated[str, Meta(pattern=r"^$|/skills/?$")] = ""
 
 
-# What the hook denies, asks for and logs.
+# What the hook denies, asks for, logs and recalls.
 class Hooks(SettingsTable, frozen=True):
     deny_first_write: Impact | bool = Impact.CRITICAL
     stop_gate: bool = False
     receipt: str = ".rulefold/receipt.json"
     log: bool = True
+    recall: bool = False
+    """Whether a prompt brings strongly matching passages of archived conversations, and notes of the registry."""
+    recall_tokens: Annotated[int, Meta(ge=100, le=2_000)] = 400
+    """The most that those may cost for one prompt."""
 
 
 # What `review` and the hook's patterns on code leave alone.

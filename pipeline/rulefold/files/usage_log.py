@@ -42,8 +42,8 @@ def record(root: str, conversation: str, uses: Sequence[Use]) -> None:
     if not uses or os.environ.get("RULEFOLD_LOG", "").lower() in ("0", "off", "false"):
         return
     day = time.strftime("%Y-%m-%d", time.gmtime())
-    number = zlib.crc32(conversation.encode(errors="replace"))
-    lines = "".join(f"{day}\t{number:08x}\t{use.event}\t{use.subject}\t{use.tokens}\n" for use in uses)
+    number = conversation_number(conversation)
+    lines = "".join(f"{day}\t{number}\t{use.event}\t{use.subject}\t{use.tokens}\n" for use in uses)
 
     older, current = log_files(root)
     os.makedirs(os.path.dirname(current), mode=0o700, exist_ok=True)
@@ -53,6 +53,11 @@ def record(root: str, conversation: str, uses: Sequence[Use]) -> None:
     # Another writer may have moved the full file away already.
     if is_full and os.path.exists(current) and os.path.getsize(current) > FILE_BYTES:
         os.replace(current, older)
+
+
+def conversation_number(conversation: str) -> str:
+    """All that the log has of a conversation's name."""
+    return f"{zlib.crc32(conversation.encode(errors='replace')):08x}"
 
 
 def read_log(root: str) -> Iterator[LoggedUse]:

@@ -50,10 +50,15 @@ def query_words(text: str) -> list[QueryWord]:
             elif not _HANGUL.match(unspaced):  # where its words end is not known, so each pair counts as one
                 words += [(pair,) for pair in terms(unspaced)]
             elif index == 0:
-                words.append(tuple(terms(_KOREAN_ENDING.sub("", unspaced))))
+                words.append(tuple(terms(without_its_ending(unspaced))))
             else:  # it may be nothing but the ending of a Latin word, as in `API를`
-                words.append(tuple(terms(_KOREAN_ENDING.sub("", f"__{unspaced}"))))
+                words.append(tuple(terms(without_its_ending(f"__{unspaced}"))))
     return list(dict.fromkeys(filter(None, words)))
+
+
+def without_its_ending(word: str) -> str:
+    """Korean joins particles and the forms of "to do" to a word. Any other word stays as it is."""
+    return _KOREAN_ENDING.sub("", word)
 
 
 def as_expression(word: QueryWord) -> str:

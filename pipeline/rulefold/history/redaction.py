@@ -11,7 +11,7 @@ from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_cla
 from detect_secrets.plugins.base import RegexBasedDetector
 from detect_secrets.plugins.keyword import DENYLIST
 
-REDACTED = "[redacted]"
+from rulefold.history.steps import REDACTED
 
 _OF_THE_LIBRARY = [
     pattern

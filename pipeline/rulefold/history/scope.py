@@ -44,9 +44,13 @@ class ProjectScope:
 
     def from_root(self, file: str) -> str:
         """A path from the top of a worktree, as one from the project's root. It is empty for a file outside."""
+        start = self._root_from_the_top
+        return file.removeprefix(start) if file.startswith(start) and not file.startswith("/") else ""
+
+    @cached_property
+    def _root_from_the_top(self) -> str:
         below_top = os.path.relpath(self.root, self._top_above(self.root)).replace(os.sep, "/")
-        start = "" if below_top == "." else f"{below_top}/"
-        return file.removeprefix(start) if file.startswith(start) and not os.path.isabs(file) else ""
+        return "" if below_top == "." else f"{below_top}/"
 
     @cached_property
     def _other_tops(self) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 StepKind = Literal["person", "agent", "command", "read", "edit", "shown", "opened"]
 SPOKEN: tuple[StepKind, ...] = ("person", "agent")
 ABOUT_RULES: tuple[StepKind, ...] = ("shown", "opened")
+REDACTED = "[redacted]"
 WHOLE_SKILL = "*"
 """In the place of a rule's id, when the agent read the skill's handbook."""
 

@@ -88,9 +88,22 @@ class Responder:
             return {}
         reminders = [message for message in map(_guard_message, guards) if self.memory.mark_reminded(message)]
         delivered = self._take_undelivered([*self._lost_in_compaction(), *self._always_on(), *guarded_rules, *due])
-        if not violations and not reminders and not delivered:
-            return {}
-        return event.context(self._compose([*violations, *reminders] or ["Rules for this work:"], delivered))
+        text = ""
+        if violations or reminders or delivered:
+            text = self._compose([*violations, *reminders] or ["Rules for this work:"], delivered)
+        if event.moment == "prompt" and "recallTokens" in self.table.synced:
+            text = self._with_what_is_recalled(text)
+        return event.context(text) if text else {}
+
+    def _with_what_is_recalled(self, rules: str) -> str:
+        """The rules come first, and it gets the room that they leave."""
+        from rulefold.hooks.message import CONTEXT_BYTES
+        from rulefold.hooks.recall import recalled_text
+
+        room = CONTEXT_BYTES - len(rules.encode())
+        recalled, warnings = recalled_text(self.event, self.table, self.memory, room)
+        self.warnings += warnings
+        return "\n\n".join(filter(None, [rules, recalled]))
 
     def _reply_to_stop(self) -> Reply:
         task = self._task(self.memory)

@@ -146,3 +146,5 @@ class HookTable(RuleSet):
     """Whether every client calls the hook after an edit too."""
     reviewsAtStop: NotRequired[bool]
     """Whether the Stop gate is on although it asks for no receipt."""
+    recallTokens: NotRequired[int]
+    """The budget for what is recalled at a prompt. Absent while `recall` is off."""

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from msgspec import Struct
 
-from rulefold.agents.installed import build_for
 from rulefold.agents.sync.choices import choices_for
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.settings import Settings
@@ -14,6 +12,7 @@ from rulefold.base.tokens import count_tokens
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.usage_log import RULE_EVENTS
 from rulefold.model.agent import SHARED_SKILLS
+from rulefold.model.build import Build
 from rulefold.model.catalog import Entry
 from rulefold.model.delivery import Load
 from rulefold.model.ref import RuleRef
@@ -72,13 +71,13 @@ class ProjectStats:
         return sorted(movable, key=lambda rule: rule.expected_saving, reverse=True)
 
 
-def project_stats(root: Path, settings: Settings, commits: int | None = None) -> ProjectStats:
+def project_stats(
+    project: ProjectFiles, settings: Settings, build: Build | None, commits: int | None = None
+) -> ProjectStats:
     """A project's figures from its usage log or, given `commits`, estimated from that many recent commits."""
-    project = ProjectFiles.open(root)
-    build = build_for(project, settings)
     if not build:
         raise failure("no-sources", Position(settings.skills), "no sources or installed skills were found")
-    sample = sample_from_commits(root, build, commits) if commits else sample_from_log(root)
+    sample = sample_from_commits(project.root, build, commits) if commits else sample_from_log(project.root)
     agents = choices_for(project, settings).agents
 
     rows = [_row_in_entry_file(build.catalog.rules[ref], rule) for ref, rule in build.rules.items()]

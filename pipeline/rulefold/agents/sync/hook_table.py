@@ -67,6 +67,8 @@ def plan_hook_table(plan: Plan, build: Build, project: ProjectFiles, settings: S
         table["hearsAfterEdits"] = True
     if settings.hooks.stop_gate and not settings.hooks.receipt:
         table["reviewsAtStop"] = True
+    if settings.hooks.recall:
+        table["recallTokens"] = settings.hooks.recall_tokens
     if native := _native_rules(plan, project):
         table["nativeRules"] = native
     if plan.topics:

@@ -1,4 +1,4 @@
-"""`rulefold stats`: show how often each rule is needed."""
+"""`rulefold stats`: show how often each rule is needed, and whether it works."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from rulefold.base.text import plural
 from rulefold.cli.options import ALL_SETTINGS, with_settings
 from rulefold.cli.output import finish, reporting, table
 from rulefold.cli.paths import project_option
+from rulefold.cli.times import TIME
 from rulefold.files.usage_log import RULE_EVENTS
 
 if TYPE_CHECKING:
@@ -20,20 +21,44 @@ if TYPE_CHECKING:
 @project_option
 @click.option("--git", "from_commits", is_flag=True, help="Estimate from recent commits instead of the log.")
 @click.option("--commits", type=click.IntRange(1, 100_000), default=200, show_default=True, metavar="N")
+@click.option(
+    "--since", type=TIME, default=0, help="Of the archived conversations, count only those from this date on."
+)
+@click.option(
+    "--days", type=click.IntRange(0), default=3, show_default=True, metavar="N", help="The days to list for each rule."
+)
 @reporting()
 @with_settings(*ALL_SETTINGS)
-def command(settings: Settings, root: Path, from_commits: bool, commits: int, output: str) -> None:
-    """Show each rule's hit rate and cost, and which to move between always-on and lazy. Changes nothing."""
-    from rulefold.reports.stats import project_stats
+def command(
+    settings: Settings, root: Path, from_commits: bool, commits: int, since: int, days: int, output: str
+) -> None:
+    """Show each rule's hit rate and cost and, after `history import`, whether it was followed or missed.
 
-    stats = project_stats(root, settings, commits if from_commits else None)
+    It gives advice, and changes nothing.
+    """
+    from rulefold.agents.installed import build_for
+    from rulefold.cli.signals import signals_as_text
+    from rulefold.files.project_files import ProjectFiles
+    from rulefold.history.signals.run import history_signals
+    from rulefold.reports.stats import ProjectStats, project_stats
+
+    project = ProjectFiles.open(root)
+    build = build_for(project, settings)
+    signals, warnings = (None, []) if from_commits else history_signals(project, settings, build, since)
+    if signals and not build:
+        stats, parts = ProjectStats(0, is_estimate=False, rules=[]), []
+    else:
+        stats = project_stats(project, settings, build, commits if from_commits else None)
+        parts = [_as_text(stats)]
     finish(
         output,
-        text=_as_text(stats),
+        warnings,
+        text="\n\n".join([*parts, signals_as_text(signals, days)] if signals else parts),
         sample=stats.sample_size,
         estimated=stats.is_estimate,
         rules=stats.rules,
         neverFired=stats.never_fired,
+        history=signals,
     )
 
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from rulefold.history.steps import ArchivedStep
 
+_BRIEF_STEPS = 10
+_BRIEF_CHARS = 1_500
+
 
 @dataclass
 class Exchange:
@@ -24,6 +27,12 @@ class Exchange:
     @property
     def answers(self) -> list[str]:
         return [step.text for step in self.steps if step.kind == "agent"]
+
+    def in_brief(self) -> "Exchange":
+        """With only its last edits and commands, for one that is kept until all conversations have been read."""
+        done = [step for step in self.steps if step.kind in ("edit", "command")][-_BRIEF_STEPS:]
+        said, *steps = (step._replace(text=step.text[:_BRIEF_CHARS], old="") for step in (self.said, *done))
+        return Exchange(said, steps)
 
 
 def exchanges(steps: Iterable[ArchivedStep]) -> Iterator[Exchange]:

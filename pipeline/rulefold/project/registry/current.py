@@ -43,10 +43,10 @@ def current_rules(
 ) -> tuple[PublishedRuleSet | None, str]:
     """The rules, and what the user should be told of them. None means that what `otherwise` names has to serve."""
     file = _copy_file(url, workspace)
-    etag, body = _read_copy(file)
+    etag, body = read_copy(file)
     refresh = _refresh_in_time(url, workspace, seconds, file, etag)
     if refresh.is_copy_replaced:
-        _, body = _read_copy(file)
+        _, body = read_copy(file)
 
     stored = json.loads(body) if body else None
     try:
@@ -71,7 +71,7 @@ def refresh_copy(url: str, workspace: str) -> str:
     A pull does this, so that the hook never falls back on rules that are older than the pulled ones.
     """
     file = _copy_file(url, workspace)
-    etag, _ = _read_copy(file)
+    etag, _ = read_copy(file)
     trouble = _refresh_in_time(url, workspace, _PATIENT_SECONDS, file, etag).trouble
     return f"the registry {trouble}" if trouble else ""
 
@@ -116,11 +116,11 @@ def _refresh(url: str, workspace: str, seconds: float, file: str, etag: str) -> 
         return _Refresh(trouble=f"answered {reply.status}")
     if not _is_whole(reply.etag, reply.body):
         return _Refresh(trouble="sent a damaged rule set")
-    _write_copy(file, reply.etag, reply.body)
+    write_copy(file, reply.etag, reply.body)
     return _Refresh(is_copy_replaced=True)
 
 
-def _write_copy(file: str, etag: str, body: bytes) -> None:
+def write_copy(file: str, etag: str, body: bytes) -> None:
     os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
     staged = f"{file}.{os.getpid()}.{threading.get_ident()}"
     with open(staged, "wb") as copy:
@@ -128,7 +128,7 @@ def _write_copy(file: str, etag: str, body: bytes) -> None:
     os.replace(staged, file)
 
 
-def _read_copy(file: str) -> tuple[str, bytes]:
+def read_copy(file: str) -> tuple[str, bytes]:
     """The local copy's ETag and body. Both are empty when it is missing or damaged."""
     if not os.path.isfile(file):
         return "", b""

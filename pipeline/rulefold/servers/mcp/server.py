@@ -11,6 +11,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from rulefold.base.diagnostics import RulefoldError
+from rulefold.servers.mcp.history_tools import HISTORY_INSTRUCTIONS, history_tools
 from rulefold.servers.mcp.registry_tools import REGISTRY_INSTRUCTIONS, registry_tools
 from rulefold.servers.mcp.rule_tools import RULE_INSTRUCTIONS, RULE_TOOLS
 from rulefold.servers.mcp.session import Session
@@ -26,8 +27,13 @@ _HINTS: dict[ToolEffect, types.ToolAnnotations | None] = {
 def serve(session: Session) -> None:
     """Answer the client's calls until it closes the connection."""
     of_the_registry = registry_tools(session)
-    tools = {tool.name: tool for tool in (*RULE_TOOLS, *of_the_registry)}
-    instructions = f"{RULE_INSTRUCTIONS} {REGISTRY_INSTRUCTIONS}" if of_the_registry else RULE_INSTRUCTIONS
+    of_the_archive = history_tools(session)
+    tools = {tool.name: tool for tool in (*RULE_TOOLS, *of_the_registry, *of_the_archive)}
+    instructions = RULE_INSTRUCTIONS
+    if of_the_registry:
+        instructions += f" {REGISTRY_INSTRUCTIONS}"
+    if of_the_archive:
+        instructions += f" {HISTORY_INSTRUCTIONS}"
     one_at_a_time = anyio.CapacityLimiter(1)  # the stemmer is not safe between threads
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:

@@ -1,0 +1,54 @@
+"""What `stats` reports from the archive."""
+
+from msgspec import Struct
+
+from rulefold.history.search import Passage
+
+
+class DaySignals(Struct, rename="camel"):
+    """For one rule and one day: in how many conversations each thing happened."""
+
+    day: str
+    shown: int = 0
+    opened: int = 0
+    followed: int = 0
+    broken: int = 0
+    needed_not_shown: int = 0
+
+
+class SignalAdvice(Struct, frozen=True):
+    """A change to make. The key and the value are empty where it is none to a rule's frontmatter."""
+
+    key: str
+    value: str
+    message: str
+
+
+class RuleSignals(Struct, frozen=True, rename="camel"):
+    """All that the conversations say of one rule."""
+
+    ref: str
+    where: str
+    """The place in which to change it."""
+    days: list[DaySignals]
+    """The latest first."""
+    corrections: list[Passage]
+    """Those for which it was needed but not shown, the latest first."""
+    advice: list[SignalAdvice]
+
+
+class RuleCandidate(Struct, frozen=True):
+    """A correction that recurs, and that no rule fits."""
+
+    words: list[str]
+    conversations: int
+    corrections: list[Passage]
+    advice: SignalAdvice
+
+
+class HistorySignals(Struct, frozen=True):
+    """Rules of which the conversations say nothing are left out."""
+
+    conversations: int
+    rules: list[RuleSignals]
+    candidates: list[RuleCandidate]
