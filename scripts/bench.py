@@ -1,6 +1,6 @@
 """Speed, as ratios between things that are measured side by side in one run.
 
-usage: bench.py [PART...]     parts: peer, unchanged, watch, scale, hook, registry, scan
+usage: bench.py [PART...]     parts: peer, unchanged, watch, scale, hook, registry, scan, history
 Each figure is the median of several runs that take turns. The exit status is 1 when a ratio misses its target.
 """
 
@@ -17,6 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from bench_history import write_history
 from bench_registry import WORKSPACE, measure_registry, publishing
 from synthetic import write_handbook
 
@@ -215,6 +216,45 @@ def scan(root: Path) -> Iterator[Result]:
         yield Result(f"scan in seconds, {bundle.stem}", f"{own.wall / bare.wall:.0f} times bare Python", own.wall, 2)
 
 
+def history(root: Path) -> Iterator[Result]:
+    importing = [RULEFOLD, "history", "import"]
+    imports = {}
+    for turns in (15_000, 150_000):
+        folder = project(root, 85, patterns=True).resolve()
+        prose = write_history(folder, folder, turns)
+        imports[turns] = run(folder, importing)
+        assert f"Added {turns:,} turns" in (folder / "output").read_text()
+    small, large = imports.values()
+    detail = f"{large.wall:.1f} / {small.wall:.1f} s"
+    yield Result("history import, 150,000 / 15,000 turns", detail, large.wall / small.wall, 11)
+    yield Result("peak memory in MB, 150,000 turns", "", large.megabytes, 300)
+    [archive] = folder.rglob("archive.sqlite")
+    yield Result("the archive in MB, 150,000 turns", "", archive.stat().st_size / 2**20, 300)
+
+    queries = {
+        "a rare word": prose.words[5000],
+        "the three commonest words": " ".join(prose.words[:3]),
+        "a Korean word": prose.words[99],
+        "a sentence that no passage holds whole": " ".join(prose.words[rank] for rank in (0, 2, 5, 20, 60, 300, 9000)),
+    }
+    trials = {"import with nothing new": importing}
+    trials |= {f"search for {name}": [RULEFOLD, "history", "search", query] for name, query in queries.items()}
+    for name, command in trials.items():
+        bare, own = side_by_side(21, partial(run, folder, BARE), partial(run, folder, command))
+        assert ("Nothing" in (folder / "output").read_text()) == (command == importing)
+        yield Result(f"{name} / bare Python", _milliseconds(own.wall, bare.wall), own.wall / bare.wall, 10)
+
+    stats = run(folder, [RULEFOLD, "stats"])
+    print(f"  stats: {stats.wall:.1f} s, {stats.megabytes:.0f} MB")  # these two have no target
+    with open(folder / "rulefold.toml", "a") as settings:
+        settings.write("\n[hooks]\nrecall = true\n")
+    run(folder, [RULEFOLD, "sync", "--agent", "claude", "--hooks"])
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "session_id": "new", "prompt": prose.text(20, 20)})
+    recalling = partial(run, folder, [RULEFOLD, "hook", "--agent", "claude"], stdin=event)
+    bare, own = side_by_side(21, partial(run, folder, BARE), recalling)
+    print(f"  prompt hook with recall / bare Python: {own.wall / bare.wall:.2f}; {_milliseconds(own.wall, bare.wall)}")
+
+
 def _milliseconds(own: float, other: float) -> str:
     return f"{own * 1000:.0f} / {other * 1000:.0f} ms"
 
@@ -226,7 +266,7 @@ def show(result: Result) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peer, unchanged, watch, scale, hook, registry, scan)}
+    parts = {part.__name__: part for part in (peer, unchanged, watch, scale, hook, registry, scan, history)}
     results = []
     with tempfile.TemporaryDirectory() as root:
         for name in sys.argv[1:] or parts:

@@ -7,27 +7,34 @@ from typing import NamedTuple
 from rulefold.history.archive import ArchivedConversation
 from rulefold.history.queries import QueryWord
 from rulefold.history.signals.exchanges import Exchange
+from rulefold.history.steps import ArchivedStep
 from rulefold.history.wording import subject_words
 
-_LEAST_SHARED = 2
-_LEAST_SHARE = 0.3  # of the words of the shorter one
+_LEAST_WEIGHT = 2  # two words, or one that the agent took up both times
+_LEAST_SHARE = 0.15  # of the weight of the shorter one
 _MOST_GROUPS_FOR_A_WORD = 200  # a word that is in more tells nothing
+_NAMED_WORDS = 6
 
 
 class UnmatchedCorrection(NamedTuple):
     """A correction that fits no rule."""
 
     conversation: ArchivedConversation
+    said: ArchivedStep
     work: Exchange
-    reply: Exchange
+    """What it corrects."""
+    weights: Counter[QueryWord]
+    """For each of its words: 2 if the agent's answer, or the command that it corrects, has it too, and else 1."""
 
-    @property
-    def words(self) -> dict[QueryWord, str]:
-        return subject_words(self.reply.said.text)
+    @classmethod
+    def of(cls, conversation: ArchivedConversation, work: Exchange, reply: Exchange) -> "UnmatchedCorrection":
+        taken_up = subject_words(" ".join([*reply.answers[:1], *work.commands[-1:]]))
+        weights = Counter({word: 2 if word in taken_up else 1 for word in subject_words(reply.said.text)})
+        return cls(conversation, reply.in_brief().said, work.in_brief(), weights)
 
 
 class CorrectionGroup(NamedTuple):
-    """Corrections that are alike, with the words that most of them have."""
+    """Corrections that are alike, with the words that several of them have."""
 
     corrections: list[UnmatchedCorrection]
     words: list[str]
@@ -38,29 +45,34 @@ class CorrectionGroup(NamedTuple):
 
 
 def recurring(corrections: Sequence[UnmatchedCorrection]) -> list[CorrectionGroup]:
-    """Each correction joins the earlier one that it is most like, or starts a group. The largest groups come first."""
+    """Each correction joins the group whose first it is most like, or starts one. The largest groups come first."""
     groups: list[list[UnmatchedCorrection]] = []
-    sizes: list[int] = []
     groups_by_word: dict[QueryWord, list[int]] = defaultdict(list)
     for correction in corrections:
-        words = correction.words
-        telling = [groups_by_word[word] for word in words if len(groups_by_word[word]) <= _MOST_GROUPS_FOR_A_WORD]
-        for index, shared in Counter(index for indexes in telling for index in indexes).most_common():
-            shorter = min(len(words), sizes[index])
-            if shared >= max(min(_LEAST_SHARED, max(len(words), sizes[index])), _LEAST_SHARE * shorter):
-                groups[index].append(correction)
-                break
-        else:
-            for word in words:
-                groups_by_word[word].append(len(groups))
-            groups.append([correction])
-            sizes.append(len(words))
+        shared: Counter[int] = Counter()
+        for word, weight in correction.weights.items():
+            if len(groups_by_word[word]) <= _MOST_GROUPS_FOR_A_WORD:
+                shared.update({index: min(weight, groups[index][0].weights[word]) for index in groups_by_word[word]})
+        alike = (
+            groups[index] for index, weight in shared.most_common() if _is_enough(weight, correction, groups[index])
+        )
+        if group := next(alike, None):
+            group.append(correction)
+            continue
+        for word in correction.weights:
+            groups_by_word[word].append(len(groups))
+        groups.append([correction])
 
-    found = [CorrectionGroup(group, _shared_words(group)) for group in groups]
+    found = [CorrectionGroup(group, _shared_words(group)) for group in groups if len(group) > 1]
     return sorted((group for group in found if group.conversations > 1), key=lambda group: -group.conversations)
 
 
+def _is_enough(shared: int, correction: UnmatchedCorrection, group: Sequence[UnmatchedCorrection]) -> bool:
+    shorter, longer = sorted([correction.weights.total(), group[0].weights.total()])
+    return shared >= max(min(_LEAST_WEIGHT, longer), _LEAST_SHARE * shorter)
+
+
 def _shared_words(group: Sequence[UnmatchedCorrection]) -> list[str]:
-    counts = Counter(word for correction in group for word in correction.words)
-    spellings = group[0].words
-    return [spellings[word] for word, count in counts.most_common() if word in spellings and count > 1][:6]
+    counts = Counter(word for correction in group for word in correction.weights)
+    spellings = subject_words(group[0].said.text)
+    return [spellings[word] for word, count in counts.most_common() if word in spellings and count > 1][:_NAMED_WORDS]

@@ -116,7 +116,7 @@ class _SignalCollector:
         fit = best_fit(self.texts, self.checker, work, reply, how_sure)
         if not fit.rule:
             if how_sure == Objection.PLAIN and not fit.is_near_a_rule:
-                self.unmatched.append(UnmatchedCorrection(conversation, work.in_brief(), reply.in_brief()))
+                self.unmatched.append(UnmatchedCorrection.of(conversation, work, reply))
             return None
 
         rule = self.rules[fit.rule]
@@ -165,6 +165,6 @@ def _as_advice(change: RuleChange) -> SignalAdvice:
 
 def _as_candidate(group: CorrectionGroup) -> RuleCandidate:
     works = [correction.work for correction in group.corrections[-_WORKS_FOR_A_TRIGGER:]]
-    evidence = [_as_evidence(correction.reply.said, correction.conversation) for correction in group.corrections]
+    evidence = [_as_evidence(correction.said, correction.conversation) for correction in group.corrections]
     trigger = advice.for_a_new_rule(group.words, works)
     return RuleCandidate(group.words, group.conversations, _latest_first(evidence), _as_advice(trigger))
