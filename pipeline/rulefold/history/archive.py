@@ -111,6 +111,11 @@ def steps_of(archive: sqlite3.Connection, conversation: int) -> Iterator[Archive
     return (ArchivedStep(*row) for row in rows)
 
 
+def last_time(archive: sqlite3.Connection, conversation: int) -> int:
+    [time] = archive.execute("SELECT max(time) FROM steps WHERE conversation = ?", [conversation]).fetchone()
+    return int(time or 0)
+
+
 def has_history(project: str) -> bool:
     """Whether the archive holds a conversation of this project."""
     if not archive_exists():

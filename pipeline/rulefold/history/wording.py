@@ -1,5 +1,6 @@
 """The words of a prompt or a correction that say what it is about."""
 
+import functools
 import re
 
 from rulefold.base.words import terms
@@ -26,10 +27,15 @@ def subject_words(text: str) -> dict[QueryWord, str]:
     """Each with the spelling in which it first stands there."""
     words: dict[QueryWord, str] = {}
     for typed in re.findall(r"[^\W_]+", text[:_READ_CHARS].replace(REDACTED, "")):
-        for word in query_words(typed):
-            if word not in _EVERYDAY_WORDS and not word[0].isdigit():
-                words.setdefault(word, without_its_ending(typed))
+        for word, spelling in _telling_words(typed):
+            words.setdefault(word, spelling)
     return words
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _telling_words(typed: str) -> list[tuple[QueryWord, str]]:
+    telling = [word for word in query_words(typed) if word not in _EVERYDAY_WORDS and not word[0].isdigit()]
+    return [(word, without_its_ending(typed)) for word in telling]
 
 
 def code_words(code: str) -> set[QueryWord]:

@@ -43,11 +43,13 @@ class RuleFit(NamedTuple):
 
 def best_fit(texts: RuleTexts, checker: EditChecker, work: Exchange, reply: Exchange, how_sure: Objection) -> RuleFit:
     """`work` is what the agent did. `reply` starts with what the person said of it."""
+    if how_sure < Objection.PLAIN and not work.edits:
+        return RuleFit(None)
     own_words = subject_words(reply.said.text)
     words = [*own_words, *subject_words("".join(reply.answers[:1]))]
     translations = [(term,) for term in with_translations([term for word in words for term in word]) if term.isascii()]
     talk = texts.scores({*words, *translations})
-    if how_sure < Objection.PLAIN and (not work.edits or max(talk.values(), default=0) < _SOME_TALK):
+    if how_sure < Objection.PLAIN and max(talk.values(), default=0) < _SOME_TALK:
         return RuleFit(None)
 
     findings = checker.findings(work.edits)

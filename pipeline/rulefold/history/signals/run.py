@@ -11,7 +11,14 @@ from rulefold.base import progress
 from rulefold.base.diagnostics import Diagnostic, RulefoldError
 from rulefold.base.settings import FILE_NAME, Settings
 from rulefold.files.project_files import ProjectFiles
-from rulefold.history.archive import ArchivedConversation, archive_exists, conversations_of, opened_archive, steps_of
+from rulefold.history.archive import (
+    ArchivedConversation,
+    archive_exists,
+    conversations_of,
+    last_time,
+    opened_archive,
+    steps_of,
+)
 from rulefold.history.scope import ProjectScope
 from rulefold.history.search import Passage, excerpt
 from rulefold.history.signals import advice
@@ -53,7 +60,9 @@ def history_signals(
             if not conversations:
                 return None, []
             collector = _SignalCollector(build, scope, ignored, has_hooks, since)
-            for conversation in progress.counted(conversations, "reading conversations", at_least=200):
+            parents = {conversation.forked_from for conversation in conversations}
+            wanted = [one for one in conversations if one.id in parents or last_time(archive, one.id) >= since]
+            for conversation in progress.counted(wanted, "reading conversations", at_least=200):
                 steps = steps_of(archive, conversation.id)
                 collector.add(conversation, [step._replace(file=scope.from_root(step.file)) for step in steps])
     except RulefoldError as error:
