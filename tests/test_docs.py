@@ -46,7 +46,9 @@ def test_every_command_has_help_and_a_page():
     manual = "".join(page.read_text("utf-8") for page in PAGES if page.name != "cli.md")
     for context in commands(click.Context(cli, info_name="rulefold")):
         assert context.command.help
-        assert re.search(rf"(?:`|rulefold |registry |token ){context.info_name}\b", manual), context.command_path
+        assert re.search(rf"(?:`|rulefold |registry |token |history ){context.info_name}\b", manual), (
+            context.command_path
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rulefold.base.text import plural, printable
 from rulefold.cli.output import table
-from rulefold.history.search import Passage
+from rulefold.history.search import HistoryPassage
 from rulefold.history.signals.results import DaySignals, HistorySignals, RuleSignals
 
 _QUOTED = 3
@@ -54,6 +54,6 @@ def _advice(rule: RuleSignals) -> Iterator[str]:
     yield from (f"  {advice.message}" for advice in rule.advice)
 
 
-def _evidence(corrections: Sequence[Passage]) -> Iterator[str]:
+def _evidence(corrections: Sequence[HistoryPassage]) -> Iterator[str]:
     for passage in corrections[:_QUOTED]:
         yield f"  > #{passage.id} {passage.time[:10]} {passage.agent}: {passage.text}"

@@ -7,7 +7,7 @@ from rulefold.base.diagnostics import Position, failure
 from rulefold.base.formats import Record
 from rulefold.base.text import one_line, printable
 from rulefold.history.archive import STEP_COLUMNS, ArchivedConversation, conversations_of, steps_of
-from rulefold.history.search import Passage
+from rulefold.history.search import HistoryPassage
 from rulefold.history.steps import SPOKEN, ArchivedStep, iso_time
 
 _OPENING_CHARS = 80
@@ -43,11 +43,11 @@ def summaries(archive: sqlite3.Connection, project: str | None) -> list[Conversa
     return sorted(found, key=lambda summary: summary.end, reverse=True)
 
 
-def whole_conversation(archive: sqlite3.Connection, conversation: ArchivedConversation) -> list[Passage]:
-    return [Passage.of(step, conversation) for step in steps_of(archive, conversation.id) if step.passage]
+def whole_conversation(archive: sqlite3.Connection, conversation: ArchivedConversation) -> list[HistoryPassage]:
+    return [HistoryPassage.of(step, conversation) for step in steps_of(archive, conversation.id) if step.passage]
 
 
-def passages_around(archive: sqlite3.Connection, project: str | None, number: int, turns: int) -> list[Passage]:
+def passages_around(archive: sqlite3.Connection, project: str | None, number: int, turns: int) -> list[HistoryPassage]:
     """A passage with so many turns before and after it, and the files and commands between those."""
     finding = f"""
         SELECT conversations.*, {STEP_COLUMNS} FROM steps JOIN conversations ON conversations.id = steps.conversation
@@ -66,7 +66,7 @@ def passages_around(archive: sqlite3.Connection, project: str | None, number: in
         return _up_to_a_turn((ArchivedStep(*row) for row in rows), turns)
 
     steps = [*reversed(outwards("<", "DESC")), middle, *outwards(">", "ASC")]
-    return [Passage.of(step, conversation) for step in steps if step.passage]
+    return [HistoryPassage.of(step, conversation) for step in steps if step.passage]
 
 
 def _up_to_a_turn(steps: Iterable[ArchivedStep], turns: int) -> list[ArchivedStep]:
@@ -79,13 +79,13 @@ def _up_to_a_turn(steps: Iterable[ArchivedStep], turns: int) -> list[ArchivedSte
     return taken
 
 
-def heading(passage: Passage, with_project: bool = False) -> str:
+def heading(passage: HistoryPassage, with_project: bool = False) -> str:
     """Where a passage is from, on one line."""
     parts = [f"#{passage.id}", passage.time, passage.agent, passage.conversation]
     return printable(one_line("  ".join([*parts, passage.project] if with_project else parts)))
 
 
-def quoted(passage: Passage) -> str:
+def quoted(passage: HistoryPassage) -> str:
     """Every line is marked, so that nothing in the text can pass for a heading, or steer a terminal."""
     first, *others = printable(passage.text.replace("\r\n", "\n")).split("\n")
     return "\n".join([f"  > {passage.kind}: {first}", *(f"  > {line}".rstrip() for line in others)])

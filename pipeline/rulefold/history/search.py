@@ -9,6 +9,7 @@ from rulefold.base.text import one_line
 from rulefold.history.archive import STEP_COLUMNS, ArchivedConversation
 from rulefold.history.queries import QueryWord, as_expression, indexed_terms, is_among, query_words
 from rulefold.history.steps import SPOKEN, ArchivedStep, StepKind, iso_time
+from rulefold.history.wording import EVERYDAY_WORDS
 
 EXCERPT_CHARS = 400
 RANKED_MATCHES = 2_000  # the latest ones, so that a common word costs no more than a rare one
@@ -45,7 +46,7 @@ class SearchFilter(NamedTuple):
     only_spoken: bool = False
 
 
-class Passage(Record, frozen=True):
+class HistoryPassage(Record, frozen=True):
     """A step as people and programs are shown it."""
 
     id: int
@@ -55,11 +56,11 @@ class Passage(Record, frozen=True):
     time: str
     kind: StepKind
     text: str
-    around: tuple["Passage", ...] = ()
+    around: tuple["HistoryPassage", ...] = ()
     """On request: the whole of it, with the steps before and after."""
 
     @classmethod
-    def of(cls, step: ArchivedStep, conversation: ArchivedConversation, text: str | None = None) -> "Passage":
+    def of(cls, step: ArchivedStep, conversation: ArchivedConversation, text: str | None = None) -> "HistoryPassage":
         agent, name, project = conversation.agent, conversation.name, conversation.project
         return cls(step.number, agent, name, project, iso_time(step.time), step.kind, text or step.passage)
 
@@ -67,20 +68,22 @@ class Passage(Record, frozen=True):
 class SearchOutcome(NamedTuple):
     """What a search found, best first."""
 
-    hits: list[Passage]
+    hits: list[HistoryPassage]
     is_partial: bool = False
     """Whether no passage holds every word, so that these hold only most of them."""
 
 
 def search(archive: sqlite3.Connection, text: str, where: SearchFilter, limit: int) -> SearchOutcome:
-    """The passages that hold every word of a text or, if there are none, more than half of them."""
+    """The passages that hold every word of a text or, if there are none, more than half of its telling words."""
     words = rarest_first(archive, query_words(text))
     present = [word for word, count in words.items() if count][:_MOST_WORDS]
     if not present:
         return SearchOutcome([])
     if all(words.values()) and (hits := passages_with(archive, text, present, len(present), where, limit)):
         return SearchOutcome(hits)
-    least = min(len(words), _MOST_WORDS) // 2 + 1
+    telling = [word for word in words if word not in EVERYDAY_WORDS] or list(words)
+    present = [word for word in telling if words[word]][:_MOST_WORDS]
+    least = min(len(telling), _MOST_WORDS) // 2 + 1
     hits = passages_with(archive, text, present, least, where, limit)
     return SearchOutcome(hits, is_partial=bool(hits))
 
@@ -94,7 +97,7 @@ def rarest_first(archive: sqlite3.Connection, words: Sequence[QueryWord]) -> dic
 
 def passages_with(
     archive: sqlite3.Connection, text: str, words: Sequence[QueryWord], least: int, where: SearchFilter, limit: int
-) -> list[Passage]:
+) -> list[HistoryPassage]:
     """Those with at least so many of the words, which come rarest first. The text as it was typed ranks highest."""
     if least > len(words):
         return []
@@ -121,7 +124,7 @@ def passages_with(
             ranked.setdefault(identity, ((is_literal, held), step, conversation))
 
     best = sorted(ranked.values(), key=lambda match: match[0], reverse=True)[:limit]
-    return [Passage.of(step, conversation, excerpt(step.passage, words)) for _, step, conversation in best]
+    return [HistoryPassage.of(step, conversation, excerpt(step.passage, words)) for _, step, conversation in best]
 
 
 def _expression(words: Sequence[QueryWord], least: int) -> str:

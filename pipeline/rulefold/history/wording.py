@@ -20,7 +20,7 @@ understood until up use ve very want way well when where while why without won w
 그거 그건 그냥 그럼 그리고 근데 내가 다른 다시 말고 바로 사용 수정 아니 여기 왜 우리 우린 이거 이건 이제 있는 있습니다
 저희 제가 좀 죄송 주세요 지금 코드 파일 하지 합니다 해줘 해주세요 했잖아 마 안 또 거 것 수 더 때 다 등 써 쓰지 마세요
 """
-_EVERYDAY_WORDS = frozenset(query_words(_EVERYDAY))
+EVERYDAY_WORDS = frozenset(query_words(_EVERYDAY))
 
 
 def subject_words(text: str) -> dict[QueryWord, str]:
@@ -34,7 +34,7 @@ def subject_words(text: str) -> dict[QueryWord, str]:
 
 @functools.lru_cache(maxsize=1 << 15)
 def _telling_words(typed: str) -> list[tuple[QueryWord, str]]:
-    telling = [word for word in query_words(typed) if word not in _EVERYDAY_WORDS and not word[0].isdigit()]
+    telling = [word for word in query_words(typed) if word not in EVERYDAY_WORDS and not word[0].isdigit()]
     return [(word, without_its_ending(typed)) for word in telling]
 
 

@@ -20,7 +20,7 @@ _ABOUT_A_TOKEN = re.compile(r"[A-Z]?[a-z]{1,4}|\d{1,3}|\n|\S")
 
 
 def recalled_text(event: Event, table: AgentTable, memory: Memory, room: int) -> tuple[str, list[str]]:
-    """At most `room` bytes of text for the agent, and any warnings for the user. It must not cost a rule its delivery."""
+    """At most `room` bytes of text for the agent, and any warnings for the user."""
     passages: list[Recollection] = []
     notes: list[Recollection] = []
     warnings = []

@@ -9,14 +9,14 @@ from msgspec import Struct
 from rulefold.base.formats import Record
 
 JsonObject = dict[str, Any]
-ItemKind = Literal["person", "agent", "call", "unsaid"]
+TranscriptItemKind = Literal["person", "agent", "call", "unsaid"]
 """Unsaid is what reached the agent from a tool, a hook or the client itself."""
 
 
 class TranscriptItem(Struct):
     """Something that a record tells of."""
 
-    kind: ItemKind
+    kind: TranscriptItemKind
     identity: str
     """With the text, it tells this item from any other. A copy in a resumed or forked conversation has the same."""
     time: str

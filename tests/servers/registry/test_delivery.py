@@ -2,6 +2,7 @@
 
 import shutil
 
+from conversations import said, talk
 from mcp_client import call_tools
 
 from rulefold.base.tokens import count_tokens
@@ -60,3 +61,25 @@ def test_always_on_rules_damaged_copies_and_counts(project, team, cli, monkeypat
     assert "no local copy" in project.hook("SessionStart", session="two")["systemMessage"]
     shutil.copy("whole", copy)
     assert "local copy of version 2" in project.hook("SessionStart", session="two")["systemMessage"]
+
+
+def test_notes_are_recalled_and_nothing_of_the_archive_is_sent(project, team, cli, monkeypatch):
+    note = "The carrier blocks us after three webhook retries."
+    team.call("propose", "PUT", "/docs/notes/배송 메모", {"text": f"{'Other matters. ' * 60}{note}", "base": 0})
+    team.call("propose", "PUT", "/docs/notes/lunch", {"text": "The carrier brings lunch.", "base": 0})
+    project.rule("web/a")
+    project.write("rulefold.toml", project.read("rulefold.toml") + "\n[hooks]\nrecall = true\n")
+    project.run("sync", "--agent", "claude", "--hooks")
+    talk(project, "earlier", [*said("Private words."), {"delivered": ["web/a"]}])
+    project.run("history", "import")
+    assert cli("read", "stats", "--send")["totals"] == []
+
+    def recalled(session):
+        reply = project.hook("UserPromptSubmit", session=session, prompt="Retry the carrier webhook more often")
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    first = recalled("one")
+    assert (note in first, "> (notes/배송 메모)" in first, "lunch" in first) == (True, True, False)
+    assert recalled("one") == ""
+    monkeypatch.setenv("RULEFOLD_TOKEN", "revoked")
+    assert recalled("two") == first

@@ -16,7 +16,7 @@ from rulefold.history.scope import ProjectScope
 
 if TYPE_CHECKING:
     from rulefold.history.importing.outcome import ImportCounts
-    from rulefold.history.search import Passage
+    from rulefold.history.search import HistoryPassage
 
 _LISTED_FOLDERS = 3
 _SKIPPED = {
@@ -143,7 +143,7 @@ def show_(which: str, around: int, project: str | None, output: str) -> None:
     """Show the turns around a passage, given by its number, or a whole conversation, given by its id."""
     from rulefold.history.browsing import heading, passages_around, quoted, whole_conversation
 
-    passages: list[Passage]
+    passages: list[HistoryPassage]
     number = which.removeprefix("#")
     with opened_archive() as archive:
         if number.isdecimal() and len(number) < 8:  # the first part of an id may be eight digits

@@ -1,1 +1,1 @@
-"""From the clients' transcripts to the archive: `files` finds them, `lines` reads one, and `keeping` says what stays."""
+"""From transcripts to the archive: `files` finds them, `lines` reads one, and `keeping` says what stays."""

@@ -76,7 +76,9 @@ def for_a_missing_rule(
 
     on_the_work = [*_by_code(in_order, work), *_by_command(telling, work)]
     summary = subject_words(f"{rule.title} {rule.applies_when} {' '.join(rule.tags)} {talk}")
-    asked = by_weight({word: typed for word, typed in subject_words(work.said.text).items() if word in summary})
+    request = subject_words(work.said.text)
+    asked = by_weight({word: request[word] for word in request if word in summary})
+    asked = asked or by_weight({word: request[word] for word in subject_words(prose) if word in request})
     changes = on_the_work[:1]
     if asked and not intent_matches(rule.delivery.intent, one_line(work.said.text).lower()):
         word = max(asked, key=asked.__getitem__).lower()

@@ -12,7 +12,7 @@ from rulefold.model.catalog import Catalog
 from rulefold.model.ref import RuleRef
 from rulefold.model.rule import Rule
 
-Signal = Literal["shown", "opened", "followed", "broken", "needed"]
+RuleSignal = Literal["shown", "opened", "followed", "broken", "needed"]
 _KIND_OF_AN_EVENT: dict[str, StepKind] = {"shown": "shown", "opened": "opened", "selected": "opened"}
 
 
@@ -59,10 +59,12 @@ class Deliveries:
                 yield step
 
 
-def signals_in(steps: Iterable[ArchivedStep], given: set[str], checker: EditChecker) -> set[tuple[str, str, Signal]]:
+def signals_in(
+    steps: Iterable[ArchivedStep], given: set[str], checker: EditChecker
+) -> set[tuple[str, str, RuleSignal]]:
     """The rule, the day and the signal, each once. `given` has the rules that the agent had before the first step."""
     given = set(given)
-    found: set[tuple[str, str, Signal]] = set()
+    found: set[tuple[str, str, RuleSignal]] = set()
     for step in steps:
         if step.kind == "shown" or step.kind == "opened":
             given.add(step.text)

@@ -25,14 +25,14 @@ def _any_of(english: str, korean: str) -> re.Pattern[str]:
 _REBUKE = _any_of(
     r"""
     ^(?:no|nope|wrong|wait|hold_on|ugh|uh|stop)(?:[,.!:]|_[-—])(?!_(?:that'?s_fine|thanks|thank_you|leave))
-    | ^(?:no_no|not|don'?t|do_not|never|stop|always|again) | that(?:'?s|_is)_(?:wrong|not) | (?:is|was)_wrong | incorrect
+    | ^(?:no_no|not|don'?t|do_not|never|stop|always|again) | that(?:'?s|_is)_(?:wrong|not) | (?:is|was)_wrong
     | (?:don'?t|do_not|never|stop)_(?:ever_)?(?:use|using|add|adding|put|do|write|commit|push|run|bring|call|make|edit)
     | we_(?:don'?t|do_not|never|always|only_do|use|prefer|can_not|can'?t) | (?:should|must)(?:n'?t|_not|_never|_have)
     | i_(?:already_)?(?:told|said|asked|only_meant|didn'?t_ask|never_asked) | i'?d_rather_you | (?:pls|please)_don'?t
-    | you_(?:forgot|missed|broke|keep|left|used|removed|only|just|still|didn'?t|did_not|haven'?t|could'?ve|should|must)
+    | you_(?:forgot|missed|broke|keep|left|used|removed|only|just|still|didn'?t|did_not|haven'?t|could'?ve|should)
     | why_(?:did|didn'?t|do|are|would)_you | why_(?:is|isn'?t|can) | (?:since|after|before)_you | your_(?:change|version)
     | not_what_i | how_many_times | use\s[^.!?]{1,60}(?:instead|,_not) | put_(?:\w+\s){0,3}back | revert | undo | nit
-    | not_allowed | against_our | \w+\?\?
+    | incorrect | you_must | not_allowed | against_our | \w+\?\?
     """,
     r"""
     ^(?:아니[\s,.야지](?!.{0,30}(?:그대로_둬|냅둬|놔둬))|아니요,|아뇨,|아니에요|안_돼|잠깐|헐|하\.\.) | 그게_아니
@@ -48,7 +48,10 @@ _CONCESSION = _any_of(
     | ^(?:fair|agreed|right,|confirmed) | ^(?:that_(?:is|was)_)?my | revert(?:ed|ing)
     | i_(?:missed|forgot|overlooked|never|should(?:n'?t)?_have|was_wrong|introduced|didn'?t)
     """,
-    r"죄송 | 제_실수 | 제가.{0,20}(?:놓|빠뜨|잘못) | 놓쳤 | 빠뜨렸 | 않았네요 | 있었네요 | 말씀이_맞 | 지적 | 원복 | 되돌리",
+    r"""
+    죄송 | 제_실수 | 제가.{0,20}(?:놓|빠뜨|잘못) | 놓쳤 | 빠뜨렸
+    | 않았네요 | 있었네요 | 말씀이_맞 | 지적 | 원복 | 되돌리
+    """,
 )
 _NO_FAULT_OF_THE_AGENTS = _any_of(
     r"""
@@ -58,8 +61,8 @@ _NO_FAULT_OF_THE_AGENTS = _any_of(
     | don'?t_(?:bother|worry) | not_(?:bad|now|yet) | it'?s_fine
     """,
     r"""
-    제가.{0,12}(?:잘못|빼먹|깜빡|안\s) | 내_실수 | 기획.{0,4}바뀌 | 막상 | 딴_얘기 | 다른_얘기 | 별개 | 원래부터 | 전부터
-    | 작년부터 | 궁금 | 괜찮아요 | 괜찮습니다 | 됐어요
+    제가.{0,12}(?:잘못|빼먹|깜빡|안\s) | 내_실수 | 기획.{0,4}바뀌 | 막상 | 딴_얘기 | 다른_얘기
+    | 별개 | 원래부터 | 전부터 | 작년부터 | 궁금 | 괜찮아요 | 괜찮습니다 | 됐어요
     """,
 )
 _MOVES_ON = _any_of(
@@ -70,8 +73,9 @@ _MOVES_ON = _any_of(
     | btw | sorry | legacy
     """,
     r"""
-    ^(?:네[\s,.!]|넵|응|ㅇㅇ|ㅇㅋ|오케이|굿|좋[아네습]|고마|감사|그래|수고|됐|이제|확인했|이해했) | 죄송 | 미안
-    | 도\s.{0,20}(?:줘|주세요|주실) | 추가해 | 만들어_(?:줘|주세요) | 혹시 | [야래돼와지요려]\?$
+    ^(?:네[\s,.!]|넵|응|ㅇㅇ|ㅇㅋ|오케이|굿|좋[아네습]|고마|감사|그래|수고|됐|이제|확인했|이해했)
+    | 죄송 | 미안 | 도\s.{0,20}(?:줘|주세요|주실) | 추가해 | 만들어_(?:줘|주세요)
+    | 혹시 | [야래돼와지요려]\?$
     """,
 )
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from rulefold.history.search import Passage
+from rulefold.history.search import HistoryPassage
 
 
 class DaySignals(Struct, rename="camel"):
@@ -32,7 +32,7 @@ class RuleSignals(Struct, frozen=True, rename="camel"):
     """The place in which to change it."""
     days: list[DaySignals]
     """The latest first."""
-    corrections: list[Passage]
+    corrections: list[HistoryPassage]
     """Those for which it was needed but not shown, the latest first."""
     advice: list[SignalAdvice]
 
@@ -42,7 +42,7 @@ class RuleCandidate(Struct, frozen=True):
 
     words: list[str]
     conversations: int
-    corrections: list[Passage]
+    corrections: list[HistoryPassage]
     advice: SignalAdvice
 
 

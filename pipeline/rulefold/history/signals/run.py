@@ -20,11 +20,11 @@ from rulefold.history.archive import (
     steps_of,
 )
 from rulefold.history.scope import ProjectScope
-from rulefold.history.search import Passage, excerpt
+from rulefold.history.search import HistoryPassage, excerpt
 from rulefold.history.signals import advice
 from rulefold.history.signals.advice import RuleChange
 from rulefold.history.signals.checking import EditChecker
-from rulefold.history.signals.deliveries import Deliveries, Signal, signals_in
+from rulefold.history.signals.deliveries import Deliveries, RuleSignal, signals_in
 from rulefold.history.signals.exchanges import Exchange, exchanges
 from rulefold.history.signals.fitting import best_fit
 from rulefold.history.signals.objections import Objection, objection
@@ -84,8 +84,8 @@ class _SignalCollector:
         self.since = since
 
         self.conversations = 0
-        self.counts: dict[str, Counter[tuple[str, Signal]]] = defaultdict(Counter)
-        self.missed: dict[str, list[Passage]] = defaultdict(list)
+        self.counts: dict[str, Counter[tuple[str, RuleSignal]]] = defaultdict(Counter)
+        self.missed: dict[str, list[HistoryPassage]] = defaultdict(list)
         self.changes: dict[str, Counter[RuleChange]] = defaultdict(Counter)
         self.unmatched: list[UnmatchedCorrection] = []
         self._first_given: dict[int | None, dict[str, int]] = {}
@@ -143,7 +143,7 @@ class _SignalCollector:
 
     def _of_one_rule(self, rule: Rule) -> RuleSignals:
         counts = self.counts[rule.ref]
-        signals: tuple[Signal, ...] = ("shown", "opened", "followed", "broken", "needed")
+        signals: tuple[RuleSignal, ...] = ("shown", "opened", "followed", "broken", "needed")
         days = [
             DaySignals(day, *(counts[day, signal] for signal in signals))
             for day in sorted({day for day, _signal in counts}, reverse=True)
@@ -160,11 +160,11 @@ def _text_of(rule: Rule) -> str:
     return " ".join([rule.id, rule.title, rule.applies_when, *rule.tags, *rule.body.lines])
 
 
-def _as_evidence(said: ArchivedStep, conversation: ArchivedConversation) -> Passage:
-    return Passage.of(said, conversation, excerpt(said.text, []))
+def _as_evidence(said: ArchivedStep, conversation: ArchivedConversation) -> HistoryPassage:
+    return HistoryPassage.of(said, conversation, excerpt(said.text, []))
 
 
-def _latest_first(passages: list[Passage]) -> list[Passage]:
+def _latest_first(passages: list[HistoryPassage]) -> list[HistoryPassage]:
     return sorted(passages, key=lambda passage: passage.time, reverse=True)
 
 

@@ -1,4 +1,4 @@
-"""How each client writes its transcripts. No client documents that, so `make clients` holds it against the real ones."""
+"""How each client writes its transcripts. None documents that, so `make clients` holds it against the real ones."""
 
 from rulefold.model.agents.transcripts.claude import ClaudeReader
 from rulefold.model.agents.transcripts.codex import CodexReader

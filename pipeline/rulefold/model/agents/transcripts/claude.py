@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct, field
 
 from rulefold.model.transcript import (
-    ItemKind,
     JsonObject,
     TranscriptItem,
+    TranscriptItemKind,
     TranscriptReader,
     TranscriptRecord,
     UnknownRecordError,
@@ -62,7 +62,7 @@ class _ClaudeRow(TranscriptRecord, frozen=True):
     is_compact_summary: bool = False
     hook_text: bool = False
 
-    def item(self, kind: ItemKind, text: str, arguments: object = None) -> TranscriptItem:
+    def item(self, kind: TranscriptItemKind, text: str, arguments: object = None) -> TranscriptItem:
         identity = f"{self.uuid or self.session_id} {self.timestamp}"
         return TranscriptItem(kind, identity, self.timestamp, text, arguments)
 

@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Struct, field
 
 from rulefold.model.transcript import (
-    ItemKind,
     JsonObject,
     TranscriptItem,
+    TranscriptItemKind,
     TranscriptReader,
     UnknownRecordError,
     split_off_tags,
@@ -78,7 +78,7 @@ class _CodexChange(Struct):
 
 
 class CodexReader(TranscriptReader):
-    """A script's edit is recorded after the hook's reply to it. So what is unsaid waits until the model speaks again."""
+    """A script's edit is recorded after the hook's reply to it. So what is unsaid waits for the model's next item."""
 
     @staticmethod
     def recognises(record: JsonObject) -> bool:
@@ -121,7 +121,7 @@ class CodexReader(TranscriptReader):
         state.forked_from = "" if state.is_subagent else session.forked_from_id or ""
         state.folder = session.cwd
 
-    def _contents(self, given: _CodexItem) -> list[tuple[ItemKind, str, object]]:
+    def _contents(self, given: _CodexItem) -> list[tuple[TranscriptItemKind, str, object]]:
         """The kind, the text and the arguments of each item."""
         if given.type in ("function_call", "custom_tool_call"):
             return [("call", given.name, given.arguments or given.input)]
@@ -144,7 +144,9 @@ class CodexReader(TranscriptReader):
                 unsaid.append(added)
         return [("person", "\n".join(typed), None), ("unsaid", "\n".join(unsaid), None)]
 
-    def _item(self, given: _CodexItem, time: str, kind: ItemKind, text: str, arguments: object) -> TranscriptItem:
+    def _item(
+        self, given: _CodexItem, time: str, kind: TranscriptItemKind, text: str, arguments: object
+    ) -> TranscriptItem:
         """A copy gets a new time. Where it has no id either, it is known by all that was said before it."""
         if kind != "unsaid" and text.strip():
             self.state.chain = hashlib.sha256(ascii((self.state.chain, text, arguments)).encode()).hexdigest()[:16]

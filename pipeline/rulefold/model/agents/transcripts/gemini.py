@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from rulefold.model.transcript import (
-    ItemKind,
     JsonObject,
     TranscriptItem,
+    TranscriptItemKind,
     TranscriptReader,
     TranscriptRecord,
     UnknownRecordError,
@@ -60,7 +60,7 @@ class _GeminiMessage(TranscriptRecord, frozen=True):
     """What the person typed, where the client has added to it."""
     tool_calls: tuple[_GeminiCall, ...] = ()
 
-    def item(self, kind: ItemKind, text: str, arguments: object = None) -> TranscriptItem:
+    def item(self, kind: TranscriptItemKind, text: str, arguments: object = None) -> TranscriptItem:
         return TranscriptItem(kind, f"{self.id} {self.timestamp}", self.timestamp, text, arguments)
 
 
