@@ -23,7 +23,9 @@ def conversations(project):
 
 
 def spoken(project, kind):
-    return sorted(text for name in conversations(project) for of, text in steps_in(project, name) if of == kind)
+    """A fork shows the steps that it shares with its parent under the same ids."""
+    shown = [one for name in conversations(project) for one in project.json("history", "show", name)["passages"]]
+    return sorted({one["id"]: one["text"] for one in shown if one["kind"] == kind}.values())
 
 
 @each_client

@@ -48,6 +48,27 @@ def test_a_fork_does_not_bring_it_back(project):
     assert found(project, "animal") == ["Animal capybara"]
 
 
+@pytest.mark.parametrize("own_turns", [[], ["Animal capybara"]])
+def test_a_fork_that_was_read_before_its_parent_does_not_keep_it(project, own_turns):
+    parent = talk(project, "parent", said("Animal aardvark"))
+    fork = talk(project, "fork", said(*own_turns), day=1)
+    fork.write_text(parent.read_text().replace('"sessionId": "parent"', '"sessionId": "fork"') + fork.read_text())
+    project.run("history", "import", fork)
+    project.run("history", "import")
+    project.run("history", "forget", "parent")
+    assert found(project, "animal") == own_turns
+    assert b"aardvark" not in written_by_rulefold()
+
+
+def test_what_was_forgotten_after_a_move_holds_for_what_is_brought_along(project, monkeypatch):
+    write_all(project)
+    project.run("history", "import")
+    monkeypatch.chdir(project.root.rename(project.root.parent / "moved"))
+    project.run("history", "forget", "--before", "2026-03-04")
+    project.run("history", "import", "--was", project.root)
+    assert found(project, "animal") == ["Animal capybara"]
+
+
 def test_a_period_holds_for_what_was_not_imported_yet_and_ends_today(project):
     project.run("history", "forget", "--all")
     write_all(project)
@@ -76,11 +97,13 @@ def test_other_projects_are_forgotten_only_on_request(project, monkeypatch):
         (["--since", "2026-04-01", "--before", "2026-03-01"], 2),
         (["talk"], 1),
         ([""], 1),
+        (["2"], 1),
         (["talk-a", "nothing"], 1),
     ],
 )
 def test_a_doubtful_request_removes_nothing(project, arguments, status):
+    talk(project, "2bcdef78", said("Animal dingo"))
     write_all(project)
     project.run("history", "import")
     project.run("history", "forget", *arguments, status=status)
-    assert len(found(project, "animal")) == 3
+    assert len(found(project, "animal")) == 4

@@ -111,7 +111,7 @@ def test_a_fork_adds_only_its_own_turns(project):
     fork = talk(project, "fork", said("Own question."), day=1)
     fork.write_text(parent.read_text().replace('"sessionId": "parent"', '"sessionId": "fork"') + fork.read_text())
     assert imported(project)["turns"] == 1
-    assert steps_in(project, "fork") == [("person", "Own question.")]
+    assert (len(found(project, "shared")), len(steps_in(project, "fork"))) == (2, 3)
 
 
 def test_an_older_codex_fork_copies_its_parent_without_ids_and_with_new_times(project):
@@ -210,6 +210,21 @@ def test_a_project_that_has_moved_takes_its_history_along(project, monkeypatch):
     assert found(project, "word") == []
     assert imported(project, "--was", project.root)["turns"] == 1
     assert sorted(found(project, "word")) == ["Word one", "Word two"]
+
+
+def test_a_living_project_and_a_folder_of_projects_are_not_taken_for_this_one(project, monkeypatch):
+    git("init")
+    git("init", "../other")
+    for folder in ("../other", "..", "/"):
+        assert project.codes("history", "import", "--was", folder, status=1) == ["not-this-project"]
+
+    code = project.root.parent / "code"
+    (code / "app/src").mkdir(parents=True)
+    (code / "app/rulefold.toml").touch()
+    talk(project, "one", WORK, folder=code / "app/src")
+    for folder, turns in ((code, 0), (code / "app", 2)):
+        monkeypatch.chdir(folder)
+        assert imported(project)["turns"] == turns
 
 
 def test_a_path_is_read_from_the_working_folder(project, monkeypatch):

@@ -53,6 +53,14 @@ SECRETS = {
     "mysql": ("mysql -u root -p{} shop", made_up(10, LOWER)),
     "a sentence": ("the password is {}, try that", f"{made_up(8)}7"),
     "a Korean sentence": ("비밀번호는 {} 이야", f"{made_up(8)}7!"),
+    "a plain word": ("password: {}", made_up(12, string.ascii_lowercase)),
+    "typed code": ('password: str = "{}"', made_up(12, string.ascii_lowercase)),
+    "a default": ('os.getenv("DB_PASSWORD", "{}")', f"{made_up(8)}7"),
+    "escaped JSON": ('\\"password\\": \\"{}\\"', made_up(12, string.ascii_lowercase)),
+    "the next line": ("use this token:\n{}", made_up(32, HEX)),
+    "punctuation": ("PASSWORD=ab;{}", made_up(10, LOWER)),
+    "passphrase": ("passphrase: correct horse {}", made_up(10, string.ascii_lowercase)),
+    "redis": ("redis-cli -h db -a {}", made_up(10, LOWER)),
     "an unknown service": ("try {}", made_up(40)),
 }
 
@@ -85,7 +93,15 @@ def test_planted_secrets_are_in_no_file_that_rulefold_writes(project, agent):
 def test_a_key_at_the_cut_of_a_long_turn_and_the_text_of_an_env_file_are_left_out(project):
     key = made_up(36, LOWER)
     long = " ".join(["a"] * (limits.STEP_CHARS // 2 - 15)) + f" ghp_{key} end"
-    talk(project, "one", [{"person": long}, {"edit": "config/.env.local", "new": "DSN=plainword"}])
+    talk(
+        project,
+        "one",
+        [
+            {"person": long},
+            {"edit": "config/.env.local", "new": "DSN=plainword"},
+            {"command": "cat > .env <<EOF\nDSN=plainword\nEOF"},
+        ],
+    )
     project.run("history", "import")
     written = written_by_rulefold()
     assert [part in written for part in (key[:10].encode(), b"plainword", b".env.local")] == [False, False, True]
@@ -100,6 +116,8 @@ def test_a_key_at_the_cut_of_a_long_turn_and_the_text_of_an_env_file_are_left_ou
         "The token is expired, and the password was wrong. Set max_tokens=4096.",
         "Revert 3f39de1c63a4495ab3043867b4b9ff12aa01bc9d, for 3f39de1c-63a4-495a-b304-3867b4b9ff12.",
         "See src/components/v2/UserProfileCard2/useOAuth2RedirectHandler.tsx and https://example.test:8080/a@b",
+        "The design token is color-primary-500. Hash the password with argon2id; tests pass: 12.",
+        "def login(password: str, token: str | None = None): return check(password=password)",
         "docker run -u 1000:1000 app; mkdir -p build",
         "비밀번호는 해시해서 저장하고 토큰은 쿠키에 둔다",
     ],

@@ -30,6 +30,7 @@ def archived(project):
     [
         ("RETRY migration", "en"),
         ("layout", "en"),
+        ("migratión", "en"),
         ("uselayouteffect(", "en"),
         ("--force-with-lease", "en"),
         ("why did we retry the old migration?", "en"),

@@ -52,7 +52,7 @@ def test_shown_opened_followed_and_broken_by_day(team, agent):
     }
     assert list(counts(team, "web/errors", "--since", "2026-03-03")) == ["05", "03"]
     text = team.run("stats", "--days", 1).stdout
-    assert all(part in text for part in ("2026-03-05", "2 earlier days", "broken 1 time", "sync --hooks"))
+    assert all(part in text for part in ("2026-03-05", "2 earlier days", "edit: b.ts", "sync --hooks"))
 
 
 @each_client
@@ -87,21 +87,53 @@ def test_a_rule_that_was_needed_but_not_shown(team, agent, ref, steps, advice):
     before = team.tree()
     [rule] = signals(team)["rules"]
     assert (rule["ref"], rule["days"][0]["neededNotShown"], rule["corrections"][0]["conversation"]) == (ref, 1, "one")
-    assert [(one["key"], one["value"]) for one in rule["advice"]] == advice
+    assert [(one["key"], *one["values"]) for one in rule["advice"]] == advice
     assert team.tree() == before
 
 
-def test_the_advice_can_be_pasted_and_then_delivers_the_rule(team):
-    talk(team, "one", [*PRICES, *CORRECTION])
-    [rule] = signals(team)["rules"]
-    line = rule["advice"][0]["message"].split("`")[1]
-    team.write(rule["where"], team.read(rule["where"]).replace("---\n", f"---\n{line}\n", 1))
-    team.run("sync", "--agent", "claude", "--hooks")
-    reply = team.hook(
-        "PreToolUse", session="two", tool_name="Write", tool_input={"file_path": "cart.ts", "content": PRICES[1]["new"]}
-    )
-    assert "integer cents" in str(reply)
-    assert "matches this now" in team.run("stats").stdout
+def is_delivered(project, file, text):
+    project.run("sync", "--agent", "claude", "--hooks")
+    given = {"file_path": file, "content": text}
+    return "integer cents" in str(project.hook("PreToolUse", session=file, tool_name="Write", tool_input=given))
+
+
+@pytest.mark.parametrize("is_upstream", [False, True])
+@pytest.mark.parametrize("file", ["cart.py", "jobs/[id]/cart.py"])
+@pytest.mark.parametrize("paths", ["", "paths: src/db/**\n"])
+def test_the_advice_can_be_pasted_and_then_brings_the_rule_but_not_everywhere(
+    project, publisher, is_upstream, file, paths
+):
+    header = f"---\ntitle: Money\nimpact: HIGH\n{paths}"
+    if is_upstream:
+        for name in ("money", "other", "third"):
+            publisher.write(f"skills/web/rules/{name}.md", f"{header}---\n{MONEY if name == 'money' else 'Text.'}")
+        publisher.write("skills/web/SKILL.md", "---\nname: web\ndescription: Rules.\n---\nSee rules/.")
+        publisher.release("v1")
+        project.run("add", publisher.url)
+    else:
+        project.write("skills/web/rules/money.md", f"{header}---\n{MONEY}")
+    talk(project, "one", [PRICES[0], {**PRICES[1], "edit": file}, *CORRECTION])
+    [rule] = signals(project)["rules"]
+
+    lines = "".join(advice["message"].split("`")[1] + "\n" for advice in rule["advice"])
+    if is_upstream:
+        table = rule["where"].removesuffix(" in rulefold.toml")
+        project.write("rulefold.toml", f"{project.read('rulefold.toml')}\n{table}\n{lines}")
+    else:
+        project.write(rule["where"], f"---\nimpact: HIGH\n{lines}---\n{MONEY}")
+    assert is_delivered(project, file, PRICES[1]["new"])
+    assert is_delivered(project, "src/db/a.py", "other") == bool(paths)
+    assert not is_delivered(project, "docs/a.md", PRICES[1]["new"])
+    assert "matches this." in project.run("stats").stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["cat x/web/rules/{eval,money}.md", "cd x/web && sed -n 1,99p contracts/money.md", "head x/web/rules/*.md"],
+)
+def test_a_rule_is_opened_through_the_shell(team, command):
+    talk(team, "one", [{"command": command}])
+    assert counts(team, "web/money") == {"02": {"opened": 1}}
 
 
 @pytest.mark.parametrize(
@@ -136,12 +168,12 @@ def test_a_rule_is_not_missing_if_it_is_always_on_or_in_the_log_or_came_before_a
     team.run("history", "import")
     fork = talk(team, "fork", [*PRICES, *CORRECTION], day=1)
     fork.write_text(parent.read_text().replace('"sessionId": "parent"', '"sessionId": "fork"') + fork.read_text())
-    assert list(counts(team, "web/money").values()) == [{"shown": 1}, {"shown": 1}]
+    assert list(counts(team, "web/money").values()) == [{"shown": 1, "corrected": 1}, {"corrected": 1}, {"shown": 1}]
 
     talk(team, "plain", [*PRICES, *CORRECTION], day=2)
     assert counts(team, "web/money")["04"] == {"neededNotShown": 1}
     team.rule("web/money", MONEY, load="always")
-    assert counts(team, "web/money")["04"] == {"shown": 1}
+    assert counts(team, "web/money")["04"] == {"shown": 1, "corrected": 1}
 
 
 def test_a_project_below_the_top_of_its_repository(project, monkeypatch):
@@ -165,9 +197,11 @@ def test_corrections_that_recur_and_fit_no_rule(project, has_rules):
     talk(project, "one", [*pushed, *said("Don't push to main. Open a pull request.")], "claude")
     talk(project, "two", [*pushed, *said("I told you, never push straight to main!")], "codex", day=1)
     talk(project, "once", [*pushed, *said("No, the button must be green.", "Yes.", "No, make the button green.")])
+    for name in ("failing", "failing-again"):
+        talk(project, name, [*pushed, *said("The tests are still failing.", "Sorry, I missed one.")])
     [candidate] = signals(project)["candidates"]
     assert [passage["conversation"] for passage in candidate["corrections"]] == ["two", "one"]
-    assert (candidate["words"], candidate["advice"]["value"]) == (["push", "main"], "git push")
+    assert (candidate["words"], candidate["advice"][0]["values"]) == (["push", "main"], ["git push"])
     assert "never push straight to main" in project.run("stats").stdout
 
 

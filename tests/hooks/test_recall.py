@@ -2,6 +2,7 @@
 
 import pytest
 from conversations import archive, said, talk
+from mcp_client import call_tools
 
 from rulefold.base.tokens import count_tokens
 
@@ -54,6 +55,15 @@ def test_the_budget_holds(project, filler, budget):
     text = recalled(project, PROMPT)
     assert 1 <= text.count("\n> ") <= 3
     assert count_tokens([text])[0] <= budget
+
+
+def test_what_the_person_corrected_is_not_recalled_as_it_was_said(project):
+    correction = "No, that's wrong. It stays at three."
+    set_up(project, turns=[PROMPT, "The retry limit of the carrier webhook is ten now.", correction])
+    _lead, quotation = recalled(project, PROMPT).splitlines()
+    assert quotation == f'> (#3, 2026-03-02, the person, correcting the agent) "{correction}"'
+    _tools, [(_, hits)] = call_tools(("search_history", {"query": "ten"}))
+    assert correction in hits
 
 
 def test_a_passage_cannot_leave_its_quotation(project):

@@ -13,10 +13,10 @@ _LISTED_CANDIDATES = 10
 
 def signals_as_text(signals: HistorySignals, days: int) -> str:
     """Under each rule's totals stand its latest `days`."""
-    parts = [f"In {plural(signals.conversations, 'archived conversation')}:"]
+    parts = [f"From the transcripts of {plural(signals.conversations, 'archived conversation')}:"]
     if signals.rules:
         by_urgency = sorted(signals.rules, key=lambda rule: _totals(rule.days)[::-1], reverse=True)
-        header = ("rule and day", "shown", "opened", "followed", "broken", "needed, not shown")
+        header = ("rule and day", "shown", "opened", "followed", "broken", "corrected", "needed, not shown")
         parts.append(table(header, [row for rule in by_urgency for row in _rows(rule, days)]))
         parts += ["\n".join(_advice(rule)) for rule in by_urgency if rule.advice]
     else:
@@ -25,7 +25,8 @@ def signals_as_text(signals: HistorySignals, days: int) -> str:
     for candidate in signals.candidates[:_LISTED_CANDIDATES]:
         count = plural(candidate.conversations, "conversation")
         lines = [f"No rule fits this correction, made in {count} ({', '.join(candidate.words)}):"]
-        lines += [*_evidence(candidate.corrections), f"  Write a rule for it. {candidate.advice.message}"]
+        lines += [*_evidence(candidate.corrections), "  Write a rule for it."]
+        lines += [f"  {advice.message}" for advice in candidate.advice]
         parts.append("\n".join(lines))
     if more := signals.candidates[_LISTED_CANDIDATES:]:
         parts.append(f"`--format json` lists {len(more):,} more that recur.")
@@ -33,7 +34,7 @@ def signals_as_text(signals: HistorySignals, days: int) -> str:
 
 
 def _totals(days: Sequence[DaySignals]) -> list[int]:
-    columns = [(day.shown, day.opened, day.followed, day.broken, day.needed_not_shown) for day in days]
+    columns = [(day.shown, day.opened, day.followed, day.broken, day.corrected, day.needed_not_shown) for day in days]
     return [sum(column) for column in zip(*columns, strict=True)]
 
 
@@ -46,14 +47,16 @@ def _rows(rule: RuleSignals, days: int) -> Iterator[list[object]]:
 
 
 def _advice(rule: RuleSignals) -> Iterator[str]:
-    *_others, broken, needed = _totals(rule.days)
-    faults = [f"needed but not shown {plural(needed, 'time')}"] if needed else []
-    faults += [f"broken {plural(broken, 'time')} after it was shown"] if broken else []
-    yield f"{rule.ref} was {' and '.join(faults)} ({rule.where}):"
-    yield from _evidence(rule.corrections)
+    if rule.corrections:
+        yield f"{rule.ref} was needed but not shown:"
+        yield from _evidence(rule.corrections)
+    if rule.lapses:
+        yield f"{rule.ref} was not followed, although the agent had it:"
+        yield from _evidence(rule.lapses)
+    yield f"  Its place is {rule.where}."
     yield from (f"  {advice.message}" for advice in rule.advice)
 
 
 def _evidence(corrections: Sequence[HistoryPassage]) -> Iterator[str]:
     for passage in corrections[:_QUOTED]:
-        yield f"  > #{passage.id} {passage.time[:10]} {passage.agent}: {passage.text}"
+        yield f"  > #{passage.id} {passage.time[:10]} {passage.agent}, {passage.kind}: {passage.text}"

@@ -24,6 +24,11 @@ _TABLES = (
         conversation INTEGER NOT NULL REFERENCES conversations, time INTEGER NOT NULL,
         kind TEXT NOT NULL, file TEXT NOT NULL, text TEXT NOT NULL, old TEXT NOT NULL)""",
     "CREATE INDEX steps_in_order ON steps (conversation, time)",
+    # A step that a fork has copied is stored once. These are the other conversations that have it.
+    """CREATE TABLE copies (
+        step INTEGER REFERENCES steps ON DELETE CASCADE, conversation INTEGER REFERENCES conversations,
+        PRIMARY KEY (step, conversation)) WITHOUT ROWID""",
+    "CREATE INDEX copies_by_conversation ON copies (conversation)",
     # The terms of each step, by its id. They are made by `queries.indexed_terms`, and only split here.
     "CREATE VIRTUAL TABLE passages USING fts5 (terms, tokenize = 'ascii')",
     """CREATE TABLE transcripts (
@@ -35,6 +40,8 @@ _TABLES = (
 )
 STEP_COLUMNS = "steps.kind, steps.text, steps.file, steps.old, steps.time, steps.id"
 """In the order of the fields of `ArchivedStep`."""
+OWN_OR_COPIED = "(steps.conversation = :id OR steps.id IN (SELECT step FROM copies WHERE conversation = :id))"
+_LEAST_ID_CHARS = 4
 
 
 class ArchivedConversation(NamedTuple):
@@ -74,7 +81,7 @@ def opened_archive(create: bool = False, wait: float = WAIT_SECONDS) -> Iterator
             yield archive
     except sqlite3.Error as error:
         is_damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-        hint = "Move the file away, and import again." if is_damaged else ""
+        hint = "Move the file away, and import again. What you had forgotten then comes back." if is_damaged else ""
         raise failure("bad-archive", Position(file), f"the archive cannot be used: {error}", hint) from None
 
 
@@ -106,8 +113,9 @@ def conversations_of(archive: sqlite3.Connection, project: str | None) -> list[A
     return [ArchivedConversation(*row) for row in rows]
 
 
-def steps_of(archive: sqlite3.Connection, conversation: int) -> Iterator[ArchivedStep]:
-    rows = archive.execute(f"SELECT {STEP_COLUMNS} FROM steps WHERE conversation = ? ORDER BY time, id", [conversation])
+def steps_of(archive: sqlite3.Connection, conversation: int, with_copies: bool = False) -> Iterator[ArchivedStep]:
+    which = OWN_OR_COPIED if with_copies else "conversation = :id"
+    rows = archive.execute(f"SELECT {STEP_COLUMNS} FROM steps WHERE {which} ORDER BY time, id", {"id": conversation})
     return (ArchivedStep(*row) for row in rows)
 
 
@@ -128,12 +136,13 @@ def conversation_named(archive: sqlite3.Connection, project: str | None, typed: 
     """The one conversation whose id is that text, or starts with it."""
     known, wanted = conversations_of(archive, project), typed.strip().lower()
     found = [one for one in known if one.name.lower() == wanted]
-    found = found or [one for one in known if wanted and one.name.lower().startswith(wanted)]
+    if not found and len(wanted) >= _LEAST_ID_CHARS:  # less may be a passage's number, typed by mistake
+        found = [one for one in known if one.name.lower().startswith(wanted)]
     if len(found) == 1:
         return found[0]
     if found:
         message, hint = f"{len(found)} conversations have an id that starts with `{typed}`", "Give more of the id."
     else:
         message = f"{'the archive' if project is None else 'this project'} has no conversation `{typed}`"
-        hint = "`rulefold history list` shows their ids."
+        hint = f"`rulefold history list` shows their ids. Give at least {_LEAST_ID_CHARS} characters of one."
     raise failure("unknown-conversation", Position("history"), message, hint)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.formats import Record
 from rulefold.base.text import one_line, printable
-from rulefold.history.archive import STEP_COLUMNS, ArchivedConversation, conversations_of, steps_of
-from rulefold.history.search import HistoryPassage
+from rulefold.history.archive import OWN_OR_COPIED, STEP_COLUMNS, ArchivedConversation, conversations_of, steps_of
+from rulefold.history.search import HistoryPassage, excerpt
 from rulefold.history.steps import SPOKEN, ArchivedStep, iso_time
 
 _OPENING_CHARS = 80
@@ -29,12 +29,12 @@ class ConversationSummary(Record, frozen=True):
 
 def summaries(archive: sqlite3.Connection, project: str | None) -> list[ConversationSummary]:
     """The latest first."""
-    span = "SELECT min(time), max(time), sum(kind IN ('person', 'agent')) FROM steps WHERE conversation = ?"
-    first = "SELECT substr(text, 1, 1000) FROM steps WHERE conversation = ? AND kind = 'person' ORDER BY time LIMIT 1"
+    span = f"SELECT min(time), max(time), sum(kind IN ('person', 'agent')) FROM steps WHERE {OWN_OR_COPIED}"
+    first = f"SELECT substr(text, 1, 1000) FROM steps WHERE {OWN_OR_COPIED} AND kind = 'person' ORDER BY time LIMIT 1"
     found = []
     for one in conversations_of(archive, project):
-        start, end, turns = archive.execute(span, [one.id]).fetchone()
-        [said] = archive.execute(first, [one.id]).fetchone() or [""]
+        start, end, turns = archive.execute(span, {"id": one.id}).fetchone()
+        [said] = archive.execute(first, {"id": one.id}).fetchone() or [""]
         if start is not None:
             opening = one_line(said)[:_OPENING_CHARS]
             found.append(
@@ -44,7 +44,8 @@ def summaries(archive: sqlite3.Connection, project: str | None) -> list[Conversa
 
 
 def whole_conversation(archive: sqlite3.Connection, conversation: ArchivedConversation) -> list[HistoryPassage]:
-    return [HistoryPassage.of(step, conversation) for step in steps_of(archive, conversation.id) if step.passage]
+    steps = steps_of(archive, conversation.id, with_copies=True)
+    return [HistoryPassage.of(step, conversation) for step in steps if step.passage]
 
 
 def passages_around(archive: sqlite3.Connection, project: str | None, number: int, turns: int) -> list[HistoryPassage]:
@@ -89,3 +90,25 @@ def quoted(passage: HistoryPassage) -> str:
     """Every line is marked, so that nothing in the text can pass for a heading, or steer a terminal."""
     first, *others = printable(passage.text.replace("\r\n", "\n")).split("\n")
     return "\n".join([f"  > {passage.kind}: {first}", *(f"  > {line}".rstrip() for line in others)])
+
+
+def correction_of(archive: sqlite3.Connection, passage: HistoryPassage) -> HistoryPassage | None:
+    """The person's next turn, if that objects to what the agent said. The one must not be quoted without the other."""
+    if passage.kind != "agent":
+        return None
+    query = f"""
+        SELECT conversations.*, {STEP_COLUMNS} FROM steps AS said
+        JOIN steps ON steps.conversation = said.conversation AND (steps.time, steps.id) > (said.time, said.id)
+        JOIN conversations ON conversations.id = said.conversation
+        WHERE said.id = ? AND steps.kind = 'person' ORDER BY steps.time, steps.id LIMIT 1"""
+    row = archive.execute(query, [passage.id]).fetchone()
+    if row is None:
+        return None
+    from rulefold.history.objections import is_a_rebuke  # its patterns take long to compile
+
+    step = ArchivedStep(*row[5:])
+    return (
+        HistoryPassage.of(step, ArchivedConversation(*row[:5]), excerpt(step.text, []))
+        if is_a_rebuke(step.text)
+        else None
+    )

@@ -8,6 +8,8 @@ from rulefold.history.archive import changing, conversation_named
 from rulefold.history.steps import fingerprint
 
 _END_OF_TIME = 2**62
+_IN_A_PERIOD = """time >= :start AND time < :end
+    AND conversation IN (SELECT id FROM conversations WHERE :project IS NULL OR project = :project)"""
 
 
 class ForgottenCounts(NamedTuple):
@@ -26,28 +28,38 @@ def conversation_key(agent: str, name: str) -> int:
 
 
 def forget_conversations(archive: sqlite3.Connection, project: str | None, names: list[str]) -> ForgottenCounts:
-    """Whatever is added to one of them later stays out as well."""
+    """With the steps that they share with a fork or a parent. Whatever is added to them later stays out as well."""
     with changing(archive):
         conversations = [conversation_named(archive, project, name) for name in names]
         keys = [(conversation_key(one.agent, one.name),) for one in conversations]
         archive.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", keys)
         ids = ", ".join(str(one.id) for one in conversations)
-        counts = _remove(archive, f"conversation IN ({ids})", {"project": project})
+        condition = f"(conversation IN ({ids}) OR id IN (SELECT step FROM copies WHERE conversation IN ({ids})))"
+        counts = _remove(archive, condition, {"project": project})
     _leave_no_trace(archive)
     return counts
 
 
 def forget_period(archive: sqlite3.Connection, project: str | None, start: int, end: int | None) -> ForgottenCounts:
     """From `start` up to, but without, `end`. It also holds for transcripts that have not been imported yet."""
-    condition = """time >= :start AND time < :end
-        AND conversation IN (SELECT id FROM conversations WHERE :project IS NULL OR project = :project)"""
     now = round(time.time() * 1000)
     with changing(archive):
         period = [None if project is None else fingerprint(project), start, now if end is None else min(end, now)]
         archive.execute("INSERT INTO forgotten_periods VALUES (?, ?, ?)", period)
-        counts = _remove(archive, condition, {"project": project, "start": start, "end": end or _END_OF_TIME})
+        counts = _remove(archive, _IN_A_PERIOD, {"project": project, "start": start, "end": end or _END_OF_TIME})
     _leave_no_trace(archive)
     return counts
+
+
+def move_project(archive: sqlite3.Connection, former: str, project: str) -> None:
+    """What was archived goes along, and what was forgotten under either name is forgotten under the new one."""
+    with changing(archive):
+        moving = "UPDATE OR IGNORE conversations SET project = ? WHERE project = ?"
+        has_moved = archive.execute(moving, [project, former]).rowcount
+        for period in forgotten_periods(archive, project) if has_moved else ():
+            _remove(archive, _IN_A_PERIOD, {"project": project, "start": period.start, "end": period.stop})
+        copying = "INSERT INTO forgotten_periods SELECT ?, start, end FROM forgotten_periods WHERE project_key = ?"
+        archive.execute(copying, [fingerprint(project), fingerprint(former)])
 
 
 def forgotten_periods(archive: sqlite3.Connection, project: str) -> list[range]:
@@ -66,7 +78,8 @@ def _remove(archive: sqlite3.Connection, condition: str, given: dict[str, object
     archive.execute(f"INSERT OR IGNORE INTO forgotten SELECT key FROM steps WHERE {condition}", given)
     archive.execute(f"DELETE FROM passages WHERE rowid IN (SELECT id FROM steps WHERE {condition})", given)
     archive.execute(f"DELETE FROM steps WHERE {condition}", given)
-    emptied = archive.execute("DELETE FROM conversations WHERE id NOT IN (SELECT conversation FROM steps)").rowcount
+    in_use = "SELECT conversation FROM steps UNION SELECT conversation FROM copies"
+    emptied = archive.execute(f"DELETE FROM conversations WHERE id NOT IN ({in_use})").rowcount
     # FTS5 only marks a term as deleted, until it merges the parts of its index.
     archive.execute("INSERT INTO passages (passages) VALUES ('optimize')")
     [elsewhere] = archive.execute("SELECT count(*) FROM conversations WHERE project != :project", given).fetchone()

@@ -11,6 +11,7 @@ _QUERY_CHARS = 4_000
 _TERMS_IN_A_WORD = 40
 _HAS_NO_SPACES = re.compile(f"[{UNSPACED}]")
 _ENDS_OF_RUNS = re.compile(f"(?<=[{UNSPACED}])[{UNSPACED}](?![{UNSPACED}])")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
 _KOREAN_ENDING = re.compile(
     """
@@ -33,14 +34,14 @@ def indexed_terms(text: str) -> str:
 @functools.lru_cache(maxsize=1 << 15)
 def _terms_of_a_word(word: str) -> str:
     """A single character is looked up as the start of a pair, so the last of a run needs a term of its own."""
-    word = unicodedata.normalize("NFKC", word)
+    word = _without_accents(word)
     return " ".join([*terms(word, split_identifiers=True), *_ENDS_OF_RUNS.findall(word)])
 
 
 def query_words(text: str) -> list[QueryWord]:
     """The words of a query, each once. Punctuation and words such as "the" count for nothing."""
     words: list[QueryWord] = []
-    for typed in unicodedata.normalize("NFKC", text[:_QUERY_CHARS]).split():
+    for typed in _without_accents(text[:_QUERY_CHARS]).split():
         if not _HAS_NO_SPACES.search(typed):
             words.append(tuple(terms(typed)[:_TERMS_IN_A_WORD]))
             continue
@@ -75,3 +76,7 @@ def is_among(word: QueryWord, indexed: Collection[str]) -> bool:
 
 def _is_half_a_pair(term: str) -> bool:
     return len(term) == 1 and bool(_HAS_NO_SPACES.match(term))
+
+
+def _without_accents(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from rulefold.base.text import one_line
+from rulefold.history.browsing import correction_of
 from rulefold.history.queries import QueryWord, indexed_terms, is_among
 from rulefold.history.search import SearchFilter, excerpt, passages_with, rarest_first
 from rulefold.history.wording import subject_words
 
-MOST_OF_EACH = 3
+MOST_QUOTED = 3
+_LOOKED_AT = 6
 _QUOTED_CHARS = 300
 _LEAST_WORDS = 3
 _MOST_WORDS = 10
@@ -20,9 +23,10 @@ _NEVER_COMMON = 10
 class Recollection(NamedTuple):
     """Something to quote."""
 
-    identity: str
     source: str
     text: str
+    identity: str
+    """What must come only once in a conversation."""
 
 
 def from_the_archive(archive: sqlite3.Connection, prompt: str, project: str, conversation: str) -> list[Recollection]:
@@ -33,15 +37,20 @@ def from_the_archive(archive: sqlite3.Connection, prompt: str, project: str, con
     if not present or counts[present[0]] > max(_COMMON_SHARE * size, _NEVER_COMMON):
         return []
     where = SearchFilter(project, not_in=conversation, only_spoken=True)
-    found = passages_with(archive, prompt, present, _enough_of(len(counts)), where, MOST_OF_EACH)
+    found = passages_with(archive, prompt, present, _enough_of(len(counts)), where, _LOOKED_AT)
 
-    recalled = []
+    recalled: dict[str, Recollection] = {}  # by text, since people repeat themselves
     for passage in found:
         text = excerpt(passage.text.strip("…"), present, _QUOTED_CHARS)
-        if _holds_enough(text, present, len(counts)):  # in a long passage, the words may have nothing in common
-            source = f"#{passage.id}, {passage.time[:10]}, the {passage.kind}"
-            recalled.append(Recollection(f"passage {passage.id}", source, text))
-    return recalled
+        # In a long passage, the words may have nothing to do with one another. The prompt itself would tell nothing.
+        if not _holds_enough(text, present, len(counts)) or text.casefold() == one_line(prompt).casefold():
+            continue
+        source = f"#{passage.id}, {passage.time[:10]}, the {passage.kind}"
+        if correction := correction_of(archive, passage):
+            source = f"#{correction.id}, {correction.time[:10]}, the person, correcting the agent"
+            text = excerpt(correction.text.strip("…"), present, _QUOTED_CHARS)
+        recalled.setdefault(text, Recollection(source, text, identity=str((correction or passage).id)))
+    return list(recalled.values())
 
 
 def from_notes(notes: Mapping[str, str], prompt: str) -> list[Recollection]:
@@ -52,8 +61,8 @@ def from_notes(notes: Mapping[str, str], prompt: str) -> list[Recollection]:
         if _holds_enough(f"{path} {text}", words, len(words)):
             excerpts[path] = excerpt(text, words, _QUOTED_CHARS)
             held[path] = _count_held(f"{path} {excerpts[path]}", words)
-    best = [path for path, count in held.most_common(MOST_OF_EACH) if count >= _enough_of(len(words))]
-    return [Recollection(f"note {path}", path, excerpts[path]) for path in best]
+    best = [path for path, count in held.most_common(MOST_QUOTED) if count >= _enough_of(len(words))]
+    return [Recollection(path, excerpts[path], identity=path) for path in best]
 
 
 def _enough_of(words: int) -> int:

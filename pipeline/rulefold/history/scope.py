@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from rulefold.files.repositories import linked_worktrees, repository_of, worktree_around
 
@@ -26,7 +27,20 @@ class ProjectScope:
         return self._repository.removesuffix(f"{os.sep}.git") or self.root
 
     def holds(self, folder: str) -> bool:
-        return bool(self._top_above(folder))
+        """Outside a repository, a subfolder must lead to the same root. A folder of projects is no project."""
+        top = self._top_above(folder)
+        if not top or self._repository or top in self.former:
+            return bool(top)
+        from rulefold.project.root import find_root  # the hook has no time for it
+
+        real = Path(os.path.realpath(folder))
+        return real == Path(self.root) or find_root(real) == Path(self.root)
+
+    def is_another_project(self, folder: str) -> bool:
+        """Whether a folder is in use for another repository, or lies above this project."""
+        real = os.path.realpath(folder)
+        is_above = real != self.name and _lies_in(_with_slashes(self.name), _with_slashes(real).rstrip("/"))
+        return is_above or (os.path.isdir(real) and _repository_below_home(real) not in ("", self._repository))
 
     def has_a_folder_with(self, sha256: str) -> bool:
         """For a client that records only a hash of its folder. A subfolder cannot be recognised from that."""
@@ -71,7 +85,7 @@ class ProjectScope:
                 return _with_slashes(worktree_around(real))
             if not repository and _lies_in(_with_slashes(real), _with_slashes(self.root)):
                 return _with_slashes(self.root)
-            if repository and os.path.isdir(real) and not self.former:
+            if repository and os.path.isdir(real):
                 return ""
         return next((top for top in self._other_tops if _lies_in(_with_slashes(folder), top)), "")
 

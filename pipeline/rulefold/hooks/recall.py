@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 
 from rulefold.base.diagnostics import RulefoldError
 from rulefold.history.archive import archive_exists, opened_archive
-from rulefold.history.recalling import MOST_OF_EACH, Recollection, from_notes, from_the_archive
+from rulefold.history.recalling import MOST_QUOTED, Recollection, from_notes, from_the_archive
 from rulefold.history.scope import ProjectScope
 from rulefold.hooks.events import Event
 from rulefold.hooks.memory import Memory
@@ -43,7 +43,7 @@ def recalled_text(event: Event, table: AgentTable, memory: Memory, room: int) ->
         line = f"> ({found.source}) {json.dumps(found.text, ensure_ascii=False)}".replace("<", r"\u003c")
         text = "\n".join([*lines, line])
         fits = estimated_tokens(text) <= table.synced["recallTokens"] and len(text.encode(errors="replace")) <= room
-        if fits and len(lines) <= MOST_OF_EACH and memory.note(f"recalled {found.identity}"):
+        if fits and len(lines) <= MOST_QUOTED and memory.note(f"recalled {found.identity}"):
             lines.append(line)
     return "\n".join(lines) if len(lines) > 1 else "", warnings
 

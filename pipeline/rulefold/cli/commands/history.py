@@ -47,7 +47,10 @@ _projects_option = click.option(
 )
 @reporting()
 def import_(path: Path | None, former: tuple[str, ...], output: str) -> None:
-    """Archive this project's transcripts, from the clients' usual folders or from PATH. Secrets are left out."""
+    """Archive this project's transcripts, from the clients' usual folders or from PATH.
+
+    The secrets that it recognises are left out.
+    """
     from rulefold.history.importing.run import import_history
 
     folders = [os.path.abspath(path_from_root(folder)) if ":" not in folder else folder for folder in former]
@@ -87,7 +90,9 @@ def _import_as_text(counts: "ImportCounts", path: Path | None) -> str:
         lines.append(f"Left out {plural(counts.not_transcripts, 'file')} that no known client wrote.")
     if others := counts.other_projects:
         lines.append(f"Left out {plural(others.total(), 'transcript')} of other projects.")
-        if gone := [folder for folder, _ in others.most_common() if not os.path.isdir(folder)][:_LISTED_FOLDERS]:
+        if gone := [folder for folder, _ in others.most_common() if folder and not os.path.isdir(folder)][
+            :_LISTED_FOLDERS
+        ]:
             lines.append(f"Some ran in folders that are gone, such as {', '.join(gone)}.")
             lines.append("If one of them was this project, name it with --was.")
     return "\n".join(lines)

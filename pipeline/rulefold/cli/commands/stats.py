@@ -46,14 +46,17 @@ def command(
     build = build_for(project, settings)
     signals, warnings = (None, []) if from_commits else history_signals(project, settings, build, since)
     if signals and not build:
-        stats, parts = ProjectStats(0, is_estimate=False, rules=[]), []
+        stats = ProjectStats(0, is_estimate=False, rules=[])
     else:
         stats = project_stats(project, settings, build, commits if from_commits else None)
-        parts = [_as_text(stats)]
+
+    parts = [_as_text(stats)] if stats.sample_size or not signals else []
+    if signals:
+        parts.append(signals_as_text(signals, days))
     finish(
         output,
         warnings,
-        text="\n\n".join([*parts, signals_as_text(signals, days)] if signals else parts),
+        text="\n\n".join(parts),
         sample=stats.sample_size,
         estimated=stats.is_estimate,
         rules=stats.rules,

@@ -7,7 +7,7 @@ from rulefold.agents.generated_mark import all_generated_from
 from rulefold.base import limits
 from rulefold.history.redaction import redacted
 from rulefold.history.scope import ProjectScope
-from rulefold.history.steps import WHOLE_SKILL, ArchivedStep
+from rulefold.history.steps import REDACTED, WHOLE_SKILL, ArchivedStep
 from rulefold.model.ref import RuleRef
 from rulefold.model.stop_replies import is_a_stop_reply
 from rulefold.model.tool_call import ToolCall, text_of
@@ -19,13 +19,21 @@ _NAME = r"[\w.-]{1,200}"
 # As `hooks/message.py` heads a rule or points to one, and as `pack` and `review` head one.
 _SENT_BY_THE_HOOK = re.compile(rf"\n(?:\[|- )({_NAME}/{_NAME}): (?:\S{{1,500}}\.md\b|run `)")
 _PACKED = re.compile(rf"(?:^|\n|\\n)# [A-Z]{{1,9}}\d{{1,5}} ({_NAME}/{_NAME})")
-_PAGE = re.compile(rf"/({_NAME})/(?:(?:contracts|rules)/({_NAME}?)(?:\.part\d+)?|HANDBOOK)\.md\b")
+# A page, several as in `{a,b}.md` or `*.md`, or a handbook. The skill is not named after a `cd` into it.
+_PAGES = re.compile(
+    rf"(?:/({_NAME})/|\s)(?:(?:contracts|rules)/\{{?([\w.,*-]{{1,1000}}?)\}}?(?:\.part\d+)?|HANDBOOK)\.md\b"
+)
 _PRINTS_FILES = re.compile(r"(?i)\b(?:cat|sed|head|nl|bat|less|type|get-content)\s")
 _SHELL_AROUND_A_COMMAND = re.compile(r"^(?:\S*/)?(?:ba|z|da)?sh -l?c ")
 _HOLDS_SECRETS = re.compile(
-    r"(?i)(?:^|/)(?:\.env[^/]*|[^/]*\.(?:env|pem|key|tfvars)|\.(?:npmrc|netrc|pypirc|pgpass)|id_\w+"
-    r"|(?:credentials?|secrets?)(?:\.(?:json|ya?ml|toml|ini|properties))?)$"
+    r"""(?:^|/) (?:
+        \.env[^/]* | [^/]*\.(?:env|pem|key|tfvars) | \.(?:npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials|dev\.vars)
+        | id_(?:rsa|ed25519|ecdsa) | \.kube/config | \.docker/config\.json | service[_-]?account[^/]*\.json
+        | (?:credentials?|secrets?) (?:\.(?:json|ya?ml|toml|ini|properties))?
+    )$""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_WRITTEN_BY_THE_SHELL = re.compile(r"""(?:>|\btee(?: -a)? ) ?["']?([\w./~-]{1,300})""")
 
 
 def steps_in(item: TranscriptItem, scope: ProjectScope, folder: str) -> Iterator[ArchivedStep]:
@@ -56,13 +64,15 @@ def _steps_of_a_call(item: TranscriptItem, scope: ProjectScope, folder: str) -> 
         return
     for file in files:
         yield ArchivedStep("read" if call.kind == "read" else "edit", "", scope.name_of(file, folder))
-    if call.kind == "shell" and call.command.strip():
-        yield ArchivedStep("command", _SHELL_AROUND_A_COMMAND.sub("", call.command.strip()))
+    if call.kind == "shell" and (command := _SHELL_AROUND_A_COMMAND.sub("", call.command.strip())):
+        secret_file = next(filter(_HOLDS_SECRETS.search, _WRITTEN_BY_THE_SHELL.findall(command)), "")
+        yield ArchivedStep("command", f"{REDACTED} > {secret_file}" if secret_file else command)
 
     printed = [call.command] if _PRINTS_FILES.search(call.command) else []
     for text in files if call.kind == "read" else printed:
-        for skill, rule_id in _PAGE.findall(text.replace("\\", "/")):
-            yield ArchivedStep("opened", RuleRef.of(skill, rule_id or WHOLE_SKILL))
+        for skill, rule_ids in _PAGES.findall(text.replace("\\", "/")):
+            for rule_id in (rule_ids or WHOLE_SKILL).split(","):
+                yield ArchivedStep("opened", RuleRef.of(skill, rule_id) if skill else rule_id)
     if item.text.endswith("read_rule") and (ref := text_of(call.arguments, "ref")):
         yield ArchivedStep("opened", ref)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from rulefold.base import progress
 from rulefold.base.diagnostics import Diagnostic, Position, failure
 from rulefold.history.archive import changing, opened_archive
+from rulefold.history.forgetting import move_project
 from rulefold.history.importing.files import TranscriptFile, transcript_files
 from rulefold.history.importing.outcome import ImportCounts
 from rulefold.history.scope import ProjectScope
@@ -20,14 +21,17 @@ def import_history(scope: ProjectScope, named: str | None = None) -> ImportCount
     """From the clients' usual folders, or from the file or folder that the user named."""
     if named and not os.path.exists(named):
         raise failure("no-transcripts", Position(named), "there is no such file or folder")
+    for former in filter(scope.is_another_project, scope.former):
+        hint = "--was is for a folder that this project has left. To archive that one, run the import there."
+        raise failure("not-this-project", Position(former), "the folder is another project's, or holds several", hint)
     files = transcript_files(named)
     counts = ImportCounts(found=len(files))
     if not files and not scope.former:
         return counts
 
     with opened_archive(create=True) as archive:
-        if scope.former:
-            _take_over(archive, scope)
+        for former in scope.former:
+            move_project(archive, former, scope.name)
         # What was passed over before may be wanted, now that the user names it or its folder.
         looks_again = bool(scope.former or named)
         read = "SELECT key, stamp FROM transcripts WHERE NOT ? OR conversation IS NOT NULL"
@@ -75,12 +79,3 @@ def _import_some(
 
 def _key(scope: ProjectScope, file: TranscriptFile) -> int:
     return fingerprint(scope.name, file.path)
-
-
-def _take_over(archive: sqlite3.Connection, scope: ProjectScope) -> None:
-    """What was archived or forgotten before the project moved goes with it."""
-    with changing(archive):
-        for former in scope.former:
-            archive.execute("UPDATE OR IGNORE conversations SET project = ? WHERE project = ?", [scope.name, former])
-            copying = "INSERT INTO forgotten_periods SELECT ?, start, end FROM forgotten_periods WHERE project_key = ?"
-            archive.execute(copying, [fingerprint(scope.name), fingerprint(former)])

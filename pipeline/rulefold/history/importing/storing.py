@@ -51,7 +51,6 @@ class TranscriptImport:
         self.progress = ReadingProgress()
         self.conversation: int | None = None
         """Its row, which is made for its first step."""
-        self._copied_from: int | None = None
 
     def run(self, stored_progress: str, was_named: bool) -> str:
         """Returns the progress to store. A transcript that the user named is the project's unless it says otherwise."""
@@ -61,7 +60,7 @@ class TranscriptImport:
             try:
                 self._store(self._own_items(self._items(records, stream.skipped), was_named))
             except _OtherProjectError:
-                self.counts.other_projects[self.progress.state.folder or "an unknown folder"] += 1
+                self.counts.other_projects[self.progress.state.folder] += 1
                 return ""
             self.progress.offset, self.progress.checksum = stream.offset, checksum_before(opened, stream.offset)
 
@@ -117,15 +116,15 @@ class TranscriptImport:
         progress = self.progress
         periods = forgotten_periods(self.archive, self.scope.name)
         for item in items:
-            if not self.conversation and self._is_a_forgotten_conversation():
-                self.counts.forgotten += item.kind in SPOKEN
-                continue
+            is_unwanted = not self.conversation and self._is_a_forgotten_conversation()
             # Steps are read back in the order of their times, which must not differ from the order in the file.
             written_time = milliseconds(item.time) or progress.time or self.file.changed // 1_000_000
             progress.time = max(progress.time, written_time)
             for step in steps_in(item, self.scope, progress.state.folder or self.scope.root):
                 file_name = step.file.rpartition("/")[2]  # the rest depends on which worktrees there are
                 key = fingerprint(progress.agent, item.identity, step.kind, file_name, step.text, step.old)
+                if is_unwanted:  # nor may a fork's copy of it come in
+                    self.archive.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [key])
                 if any(written_time in period for period in periods) or is_forgotten(self.archive, key):
                     self.counts.forgotten += step.kind in SPOKEN
                 else:
@@ -136,9 +135,15 @@ class TranscriptImport:
 
     def _add(self, key: int, step: ArchivedStep) -> None:
         archive = self.archive
-        if holder := archive.execute("SELECT conversation FROM steps WHERE key = ?", [key]).fetchone():
-            self._copied_from = holder[0]
+        finding = """
+            SELECT steps.id, conversation, project FROM steps JOIN conversations ON conversations.id = conversation
+            WHERE key = ?"""
+        if known := archive.execute(finding, [key]).fetchone():
+            number, holder, project = known
+            if project == self.scope.name and (conversation := self.conversation or self._begin(holder)) != holder:
+                archive.execute("INSERT OR IGNORE INTO copies VALUES (?, ?)", [number, conversation])
             return
+
         conversation, step = self.conversation or self._begin(), fit_to_store(step)
         row = [key, conversation, step.time, step.kind, step.file, step.text, step.old]
         number = archive.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
@@ -149,9 +154,9 @@ class TranscriptImport:
         self.counts.steps += 1
         self.counts.shortened += step.kind in SPOKEN and step.text.endswith(CUT)
 
-    def _begin(self) -> int:
+    def _begin(self, copied_from: int | None = None) -> int:
         """A fork names its parent, or shows it by starting with a copy of its steps."""
-        parent = self._row_of(self.progress.state.forked_from) or self._copied_from
+        parent = self._row_of(self.progress.state.forked_from) or copied_from
         row = [self.scope.name, self.progress.agent, self._name(), parent]
         self.archive.execute("INSERT OR IGNORE INTO conversations VALUES (NULL, ?, ?, ?, ?)", row)
         self.conversation = self._row_of(self._name())

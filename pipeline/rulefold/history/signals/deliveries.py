@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rulefold.files.usage_log import conversation_number, read_log
 from rulefold.history.archive import ArchivedConversation
@@ -12,7 +12,7 @@ from rulefold.model.catalog import Catalog
 from rulefold.model.ref import RuleRef
 from rulefold.model.rule import Rule
 
-RuleSignal = Literal["shown", "opened", "followed", "broken", "needed"]
+RuleSignal = Literal["shown", "opened", "followed", "broken", "corrected", "needed"]
 _KIND_OF_AN_EVENT: dict[str, StepKind] = {"shown": "shown", "opened": "opened", "selected": "opened"}
 
 
@@ -59,17 +59,25 @@ class Deliveries:
                 yield step
 
 
-def signals_in(
+class Occurrence(NamedTuple):
+    """A signal for a rule on a day. It counts once in a conversation."""
+
+    rule: str
+    day: str
+    signal: RuleSignal
+
+
+def occurrences_in(
     steps: Iterable[ArchivedStep], given: set[str], checker: EditChecker
-) -> set[tuple[str, str, RuleSignal]]:
-    """The rule, the day and the signal, each once. `given` has the rules that the agent had before the first step."""
+) -> dict[Occurrence, ArchivedStep]:
+    """Each with the first step that shows it. `given` has the rules that the agent had at the start."""
     given = set(given)
-    found: set[tuple[str, str, RuleSignal]] = set()
+    found: dict[Occurrence, ArchivedStep] = {}
     for step in steps:
         if step.kind == "shown" or step.kind == "opened":
             given.add(step.text)
-            found.add((step.text, day_of(step.time), step.kind))
+            found.setdefault(Occurrence(step.text, day_of(step.time), step.kind), step)
         elif step.kind == "edit" and given:
             for rule, is_kept in checker.judge(step, given).items():
-                found.add((rule, day_of(step.time), "followed" if is_kept else "broken"))
-    return found - {(rule, day, "followed") for rule, day, signal in found if signal == "broken"}
+                found.setdefault(Occurrence(rule, day_of(step.time), "followed" if is_kept else "broken"), step)
+    return found

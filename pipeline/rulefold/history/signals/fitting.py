@@ -5,9 +5,9 @@ The weights and bounds were chosen on two sets of conversations. `scripts/score_
 
 from typing import NamedTuple
 
+from rulefold.history.objections import Objection
 from rulefold.history.signals.checking import EditChecker, EditFindings
 from rulefold.history.signals.exchanges import Exchange
-from rulefold.history.signals.objections import Objection
 from rulefold.history.signals.rule_texts import RuleTexts
 from rulefold.history.wording import code_words, subject_words
 from rulefold.model.ref import RuleRef

@@ -13,14 +13,17 @@ class DaySignals(Struct, rename="camel"):
     opened: int = 0
     followed: int = 0
     broken: int = 0
+    corrected: int = 0
+    """The person corrected the agent for it, although the agent had it."""
     needed_not_shown: int = 0
 
 
 class SignalAdvice(Struct, frozen=True):
-    """A change to make. The key and the value are empty where it is none to a rule's frontmatter."""
+    """A change to make. The key is empty where it is none to a rule's frontmatter."""
 
     key: str
-    value: str
+    values: list[str]
+    """The new ones."""
     message: str
 
 
@@ -34,6 +37,8 @@ class RuleSignals(Struct, frozen=True, rename="camel"):
     """The latest first."""
     corrections: list[HistoryPassage]
     """Those for which it was needed but not shown, the latest first."""
+    lapses: list[HistoryPassage]
+    """The edits that broke it and the corrections for it, after the agent had it. The latest come first."""
     advice: list[SignalAdvice]
 
 
@@ -43,7 +48,8 @@ class RuleCandidate(Struct, frozen=True):
     words: list[str]
     conversations: int
     corrections: list[HistoryPassage]
-    advice: SignalAdvice
+    advice: list[SignalAdvice]
+    """When the new rule should apply."""
 
 
 class HistorySignals(Struct, frozen=True):

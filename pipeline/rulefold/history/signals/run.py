@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import get_args
 
 from msgspec.structs import replace
 
@@ -19,27 +20,25 @@ from rulefold.history.archive import (
     opened_archive,
     steps_of,
 )
+from rulefold.history.objections import Objection, is_a_rebuke, objection
 from rulefold.history.scope import ProjectScope
 from rulefold.history.search import HistoryPassage, excerpt
 from rulefold.history.signals import advice
-from rulefold.history.signals.advice import RuleChange
+from rulefold.history.signals.changes import RuleChange, as_advice
 from rulefold.history.signals.checking import EditChecker
-from rulefold.history.signals.deliveries import Deliveries, RuleSignal, signals_in
+from rulefold.history.signals.deliveries import Deliveries, Occurrence, RuleSignal, occurrences_in
 from rulefold.history.signals.exchanges import Exchange, exchanges
 from rulefold.history.signals.fitting import best_fit
-from rulefold.history.signals.objections import Objection, objection
 from rulefold.history.signals.recurring import CorrectionGroup, UnmatchedCorrection, recurring
-from rulefold.history.signals.results import DaySignals, HistorySignals, RuleCandidate, RuleSignals, SignalAdvice
+from rulefold.history.signals.results import DaySignals, HistorySignals, RuleCandidate, RuleSignals
 from rulefold.history.signals.rule_texts import RuleTexts
 from rulefold.history.steps import ABOUT_RULES, ArchivedStep, day_of
 from rulefold.model.build import Build
 from rulefold.model.catalog import Catalog
-from rulefold.model.ref import RuleRef
 from rulefold.model.rule import Rule
 from rulefold.selection.review.ignored import ignored_globs
 
-_CHANGES_FOR_A_RULE = 3
-_WORKS_FOR_A_TRIGGER = 5
+_LAPSES = ("broken", "corrected")
 
 
 def history_signals(
@@ -86,6 +85,7 @@ class _SignalCollector:
         self.conversations = 0
         self.counts: dict[str, Counter[tuple[str, RuleSignal]]] = defaultdict(Counter)
         self.missed: dict[str, list[HistoryPassage]] = defaultdict(list)
+        self.lapses: dict[str, list[HistoryPassage]] = defaultdict(list)
         self.changes: dict[str, Counter[RuleChange]] = defaultdict(Counter)
         self.unmatched: list[UnmatchedCorrection] = []
         self._first_given: dict[int | None, dict[str, int]] = {}
@@ -104,38 +104,45 @@ class _SignalCollector:
             return
 
         self.conversations += 1
-        found = signals_in(steps, inherited, self.checker)
+        found = occurrences_in(steps, inherited, self.checker)
         given = set(inherited)
         for work, reply in pairwise(exchanges(steps)):
             given.update(step.text for step in work.steps if step.kind in ABOUT_RULES)
-            if reply.said.time >= self.since and (missing := self._missing_rule(conversation, work, reply, given)):
-                found.add((missing, day_of(reply.said.time), "needed"))
-        for ref, day, signal in found:
-            if day >= day_of(self.since):
-                self.counts[ref][day, signal] += 1
+            if reply.said.time >= self.since and (occurrence := self._correction(conversation, work, reply, given)):
+                found.setdefault(occurrence, reply.said)
 
-    def _missing_rule(
+        lapses = {(rule, day) for rule, day, signal in found if signal in _LAPSES}
+        for (ref, day, signal), step in found.items():
+            if day < day_of(self.since) or (signal == "followed" and (ref, day) in lapses):
+                continue
+            self.counts[ref][day, signal] += 1
+            if signal == "needed":
+                self.missed[ref].append(_as_evidence(step, conversation))
+            elif signal in _LAPSES:
+                self.lapses[ref].append(_as_evidence(step, conversation))
+
+    def _correction(
         self, conversation: ArchivedConversation, work: Exchange, reply: Exchange, given: set[str]
-    ) -> RuleRef | None:
-        """The rule for which the person corrected the agent, if the agent did not have it. Notes the evidence too."""
+    ) -> Occurrence | None:
+        """If the person corrects the agent for a rule. Notes what would help, and any correction that fits no rule."""
         has_acted = any(step.kind not in ABOUT_RULES for step in work.steps)
         how_sure = objection(reply.said.text, "".join(reply.answers[:1])) if has_acted else Objection.NONE
         if how_sure == Objection.NONE:
             return None
         fit = best_fit(self.texts, self.checker, work, reply, how_sure)
         if not fit.rule:
-            if how_sure == Objection.PLAIN and not fit.is_near_a_rule:
+            if not fit.is_near_a_rule and is_a_rebuke(reply.said.text):
                 self.unmatched.append(UnmatchedCorrection.of(conversation, work, reply))
             return None
 
-        rule = self.rules[fit.rule]
-        if rule.ref in given or rule.delivery.load.get(conversation.agent) == "never":
+        rule, day = self.rules[fit.rule], day_of(reply.said.time)
+        if rule.ref in given:
+            return Occurrence(rule.ref, day, "corrected")
+        if rule.delivery.load.get(conversation.agent) == "never":
             return None
-        self.missed[rule.ref].append(_as_evidence(reply.said, conversation))
-        self.changes[rule.ref].update(
-            advice.for_a_missing_rule(rule, self.texts, work, reply, fit.findings, self.has_hooks)
-        )
-        return rule.ref
+        changes = advice.for_a_missing_rule(rule, self.texts, work, reply, fit.findings, self.has_hooks)
+        self.changes[rule.ref].update(changes)
+        return Occurrence(rule.ref, day, "needed")
 
     def results(self) -> HistorySignals:
         rules = [self._of_one_rule(rule) for ref, rule in self.rules.items() if ref in self.counts]
@@ -143,37 +150,40 @@ class _SignalCollector:
 
     def _of_one_rule(self, rule: Rule) -> RuleSignals:
         counts = self.counts[rule.ref]
-        signals: tuple[RuleSignal, ...] = ("shown", "opened", "followed", "broken", "needed")
         days = [
-            DaySignals(day, *(counts[day, signal] for signal in signals))
+            DaySignals(day, *(counts[day, signal] for signal in get_args(RuleSignal)))
             for day in sorted({day for day, _signal in counts}, reverse=True)
         ]
-        changes = [change for change, _times in self.changes[rule.ref].most_common(_CHANGES_FOR_A_RULE)]
-        if any(day.broken for day in days):
+        changes = [change for change, _times in self.changes[rule.ref].most_common()]
+        if len({change.key for change in changes}) > 1:  # loading it always is the last resort
+            changes = [change for change in changes if change.key != "load"]
+        if self.lapses[rule.ref]:
             changes.append(advice.for_a_broken_rule(rule, self.has_hooks))
-        # An upstream file is never edited.
-        where = f'[overrides."{rule.ref}"] in {FILE_NAME}' if rule.ref.skill in self.upstream else rule.fields.at.file
-        return RuleSignals(rule.ref, where, days, _latest_first(self.missed[rule.ref]), list(map(_as_advice, changes)))
+
+        is_upstream = rule.ref.skill in self.upstream  # such a file is never edited
+        return RuleSignals(
+            ref=rule.ref,
+            where=f'[overrides."{rule.ref}"] in {FILE_NAME}' if is_upstream else rule.fields.at.file,
+            days=days,
+            corrections=_latest_first(self.missed[rule.ref]),
+            lapses=_latest_first(self.lapses[rule.ref]),
+            advice=as_advice(changes, rule, is_an_override=is_upstream),
+        )
 
 
 def _text_of(rule: Rule) -> str:
     return " ".join([rule.id, rule.title, rule.applies_when, *rule.tags, *rule.body.lines])
 
 
-def _as_evidence(said: ArchivedStep, conversation: ArchivedConversation) -> HistoryPassage:
-    return HistoryPassage.of(said, conversation, excerpt(said.text, []))
+def _as_evidence(step: ArchivedStep, conversation: ArchivedConversation) -> HistoryPassage:
+    return HistoryPassage.of(step, conversation, excerpt(step.passage, []))
 
 
 def _latest_first(passages: list[HistoryPassage]) -> list[HistoryPassage]:
     return sorted(passages, key=lambda passage: passage.time, reverse=True)
 
 
-def _as_advice(change: RuleChange) -> SignalAdvice:
-    return SignalAdvice(change.key, change.value, str(change))
-
-
 def _as_candidate(group: CorrectionGroup) -> RuleCandidate:
-    works = [correction.work for correction in group.corrections[-_WORKS_FOR_A_TRIGGER:]]
     evidence = [_as_evidence(correction.said, correction.conversation) for correction in group.corrections]
-    trigger = advice.for_a_new_rule(group.words, works)
-    return RuleCandidate(group.words, group.conversations, _latest_first(evidence), _as_advice(trigger))
+    triggers = as_advice(advice.for_a_new_rule(group), rule=None)
+    return RuleCandidate(group.words, group.conversations, _latest_first(evidence), triggers)

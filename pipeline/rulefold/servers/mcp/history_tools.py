@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from rulefold.base.diagnostics import RulefoldError
 from rulefold.history.archive import has_history, opened_archive
-from rulefold.history.browsing import heading, passages_around, quoted
+from rulefold.history.browsing import correction_of, heading, passages_around, quoted
 from rulefold.history.scope import ProjectScope
 from rulefold.history.search import SearchFilter, excerpt, search
 from rulefold.history.steps import SPOKEN
@@ -34,7 +34,9 @@ class SearchHistory(Tool):
                 passages = passages_around(archive, project, self.around, _TURNS_AROUND)
                 passages = [one for one in passages if one.kind in SPOKEN or one.id == self.around]
             else:
-                passages = search(archive, self.query, SearchFilter(project), _HITS).hits
+                hits = search(archive, self.query, SearchFilter(project), _HITS).hits
+                with_corrections = [one for hit in hits for one in (hit, correction_of(archive, hit)) if one]
+                passages = list({one.id: one for one in with_corrections}.values())
         shortened = [replace(one, text=excerpt(one.text, [], _PASSAGE_CHARS)) for one in passages]
         parts = [f"{heading(one)}\n{quoted(one)}" for one in shortened]
         return "\n".join([_LEAD, *parts]) if parts else "Nothing."

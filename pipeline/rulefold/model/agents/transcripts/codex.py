@@ -104,7 +104,7 @@ class CodexReader(TranscriptReader):
             return []
 
         given = msgspec.convert(line.payload, _CodexItem)
-        items = [self._item(given, line.timestamp, *content) for content in self._contents(given)]
+        items = [self._item(given, line.timestamp, *content) for content in self._contents(given) if content[1]]
         if any(item.kind != "unsaid" for item in items):
             return self.release() + items
         self.waiting += items
@@ -142,7 +142,7 @@ class CodexReader(TranscriptReader):
                 own, added = split_off_tags(text.rpartition(_BEFORE_THE_REQUEST)[2], _ADDED_TAGS)
                 typed.append("" if re.fullmatch(r"</?image\b[^<>]*>", own) else own)
                 unsaid.append(added)
-        return [("person", "\n".join(typed), None), ("unsaid", "\n".join(unsaid), None)]
+        return [("person", "\n".join(typed).strip(), None), ("unsaid", "\n".join(unsaid), None)]
 
     def _item(
         self, given: _CodexItem, time: str, kind: TranscriptItemKind, text: str, arguments: object

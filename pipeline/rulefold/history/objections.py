@@ -30,9 +30,9 @@ _REBUKE = _any_of(
     | we_(?:don'?t|do_not|never|always|only_do|use|prefer|can_not|can'?t) | (?:should|must)(?:n'?t|_not|_never|_have)
     | i_(?:already_)?(?:told|said|asked|only_meant|didn'?t_ask|never_asked) | i'?d_rather_you | (?:pls|please)_don'?t
     | you_(?:forgot|missed|broke|keep|left|used|removed|only|just|still|didn'?t|did_not|haven'?t|could'?ve|should)
-    | why_(?:did|didn'?t|do|are|would)_you | why_(?:is|isn'?t|can) | (?:since|after|before)_you | your_(?:change|version)
+    | why_(?:did|didn'?t|do|are|would)_you | why_(?:is|isn'?t|can) | (?:since|after|before)_you
     | not_what_i | how_many_times | use\s[^.!?]{1,60}(?:instead|,_not) | put_(?:\w+\s){0,3}back | revert | undo | nit
-    | incorrect | you_must | not_allowed | against_our | \w+\?\?
+    | your_(?:change|version) | incorrect | you_must | not_allowed | against_our | \w+\?\?
     """,
     r"""
     ^(?:아니[\s,.야지](?!.{0,30}(?:그대로_둬|냅둬|놔둬))|아니요,|아뇨,|아니에요|안_돼|잠깐|헐|하\.\.) | 그게_아니
@@ -88,6 +88,11 @@ def objection(said: str, answer: str) -> Objection:
     if _REBUKE.search(said) or _CONCESSION.search(answer):
         return Objection.PLAIN
     return Objection.NONE if _MOVES_ON.search(said) else Objection.POSSIBLE
+
+
+def is_a_rebuke(said: str) -> bool:
+    """Whether the person's words alone show it. An agent also apologises for "the tests still fail"."""
+    return objection(said, answer="") == Objection.PLAIN
 
 
 def _as_typed(text: str) -> str:
