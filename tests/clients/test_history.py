@@ -37,8 +37,8 @@ def test_a_conversation_with_hooks_is_imported_found_and_resumed(project, run_cl
     steps = [
         ("shell", "cat notes.txt"),
         ("write", "effect.ts", "useEffect(run);"),
-        ("write", "a.ts", SWALLOWED),
-        ("write", "b.ts", SWALLOWED),
+        ("write", "a.ts", SWALLOWED.strip()),
+        ("write", "b.ts", SWALLOWED.strip()),
         ("say", "The zebra is saved."),
     ]
     run_client(agent, *steps, prompts=["결제 모듈을 고쳐줘 @notes.txt"])

@@ -47,6 +47,7 @@ def archived(project):
         ("zebra migration", None),
         ("결재", None),
         ('" OR * NEAR(', None),
+        ("-sh", None),
         ("", None),
     ],
 )

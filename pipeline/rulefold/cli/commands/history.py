@@ -98,13 +98,14 @@ def _import_as_text(counts: "ImportCounts", path: Path | None) -> str:
     return "\n".join(lines)
 
 
-@click.command("search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.command("search", context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @click.option("--limit", type=click.IntRange(1, 1000), default=10, show_default=True, metavar="N")
 @click.option("--around", type=click.IntRange(0), metavar="N", help="Show each hit whole, with N turns on each side.")
 @click.option("--agent", metavar="NAME", help="Only the conversations with this agent.")
 @click.option("--since", type=TIME, default=0, help="Only what was said from this date on.")
 @_projects_option
+@click.help_option("--help")  # without -h, which a query such as `du -sh` would set off
 @reporting()
 def search_(
     words: tuple[str, ...],
