@@ -124,7 +124,7 @@ def usual_file(home: Path, agent: str, conversation: Conversation) -> Path:
 
 def write_lines(file: Path, lines: Iterable[Line]) -> Path:
     file.parent.mkdir(parents=True, exist_ok=True)
-    with open(file, "w", encoding="utf-8") as opened:
+    with open(file, "w", encoding="utf-8", errors="backslashreplace") as opened:
         opened.writelines(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
     return file
 

@@ -60,6 +60,29 @@ def test_a_fork_that_was_read_before_its_parent_does_not_keep_it(project, own_tu
     assert b"aardvark" not in written_by_rulefold()
 
 
+@pytest.mark.parametrize("imports_first", [False, True])
+@pytest.mark.parametrize("first", ["parent", "fork"])
+def test_a_period_holds_for_copies_with_later_times(project, first, imports_first):
+    files = {"parent": talk(project, "parent", said("Animal aardvark"), "codex")}
+    files["fork"] = talk(project, "fork", said("Animal capybara"), "codex", day=2)
+    header, own = files["fork"].read_text().splitlines(keepends=True)
+    files["fork"].write_text(header + files["parent"].read_text().replace("2026-03-02", "2026-03-04") + own)
+    commands = [["import", files[first]], ["import"]]
+    commands.insert(2 if imports_first else 0, ["forget", "--before", "2026-03-03"])
+    for command in commands:
+        project.run("history", *command)
+    assert found(project, "animal") == ["Animal capybara"]
+    assert b"aardvark" not in written_by_rulefold()
+
+
+def test_one_wrong_time_does_not_move_the_later_turns(project):
+    file = talk(project, "one", said("Animal dingo", "Animal aardvark"))
+    file.write_text(file.read_text().replace("2026-03-02", "2099-03-02", 1))
+    project.run("history", "import")
+    project.run("history", "forget", "--before", "2026-04-01")
+    assert found(project, "animal") == ["Animal dingo"]
+
+
 def test_what_was_forgotten_after_a_move_holds_for_what_is_brought_along(project, monkeypatch):
     write_all(project)
     project.run("history", "import")

@@ -147,7 +147,9 @@ REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how 
         ({"message": {"content": "What is a <system-reminder> for?"}}, "What is a <system-reminder> for?"),
         ({"message": {"content": "<command-name>/fix</command-name><command-args>it</command-args>"}}, "/fix it"),
         ({"message": {"content": "<command-name>/clear</command-name><command-args></command-args>"}}, None),
-        ({"message": {"content": "<bash-stdout>ADDED</bash-stdout>"}}, None),
+        ({"message": {"content": "<bash-stdout></bash-stdout>ADDED</bash-stdout>"}}, None),
+        ({"message": {"content": "PostToolUse:Edit hook feedback: ADDED"}}, None),
+        ({"message": {"content": "<a-hook> fails<ide_selection>ADDED</ide_selection>"}}, "<a-hook> fails"),
         ({"message": {"content": "[Request interrupted by user]"}}, None),
         ({"message": {"content": "ADDED"}, "isMeta": True}, None),
         ({"message": {"content": "ADDED"}, "isCompactSummary": True}, None),
@@ -210,6 +212,20 @@ def test_a_project_that_has_moved_takes_its_history_along(project, monkeypatch):
     assert found(project, "word") == []
     assert imported(project, "--was", project.root)["turns"] == 1
     assert sorted(found(project, "word")) == ["Word one", "Word two"]
+
+
+def test_a_conversation_that_goes_on_under_the_projects_new_name_stays_one(project, monkeypatch):
+    talk(project, "one", said("Word one"))
+    imported(project)
+    moved = project.root.rename(project.root.parent / "moved")
+    monkeypatch.chdir(moved)
+    talk(project, "one", said("Word two"), day=1, folder=moved)
+    imported(project)
+    imported(project, "--was", project.root)
+    assert steps_in(project, "one") == [("person", "Word one"), ("person", "Word two")]
+    git("init", "..")
+    imported(project)
+    assert len(found(project, "word")) == 2
 
 
 def test_a_living_project_and_a_folder_of_projects_are_not_taken_for_this_one(project, monkeypatch):

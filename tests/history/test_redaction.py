@@ -60,6 +60,8 @@ SECRETS = {
     "the next line": ("use this token:\n{}", made_up(32, HEX)),
     "punctuation": ("PASSWORD=ab;{}", made_up(10, LOWER)),
     "passphrase": ("passphrase: correct horse {}", made_up(10, string.ascii_lowercase)),
+    "brackets": ("password: P4ss({})99", made_up(8, LOWER)),
+    "a bare header": ("Authorization: {}", made_up(32, HEX)),
     "redis": ("redis-cli -h db -a {}", made_up(10, LOWER)),
     "an unknown service": ("try {}", made_up(40)),
 }
@@ -100,6 +102,7 @@ def test_a_key_at_the_cut_of_a_long_turn_and_the_text_of_an_env_file_are_left_ou
             {"person": long},
             {"edit": "config/.env.local", "new": "DSN=plainword"},
             {"command": "cat > .env <<EOF\nDSN=plainword\nEOF"},
+            {"command": 'echo DSN=plainword >> "${ROOT}/.env"'},
         ],
     )
     project.run("history", "import")
@@ -118,6 +121,7 @@ def test_a_key_at_the_cut_of_a_long_turn_and_the_text_of_an_env_file_are_left_ou
         "See src/components/v2/UserProfileCard2/useOAuth2RedirectHandler.tsx and https://example.test:8080/a@b",
         "The design token is color-primary-500. Hash the password with argon2id; tests pass: 12.",
         "def login(password: str, token: str | None = None): return check(password=password)",
+        "The token count of gpt-4o-mini rose in 3f39de1c.",
         "docker run -u 1000:1000 app; mkdir -p build",
         "비밀번호는 해시해서 저장하고 토큰은 쿠키에 둔다",
     ],

@@ -48,6 +48,7 @@ def archived(project):
         ("결재", None),
         ('" OR * NEAR(', None),
         ("-sh", None),
+        ("with", "en"),
         ("", None),
     ],
 )

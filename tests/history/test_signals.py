@@ -153,6 +153,43 @@ def test_what_is_no_missing_rule(team, steps):
     assert not any(rule["corrections"] for rule in signals(team)["rules"])
 
 
+@pytest.mark.parametrize(
+    ("turn", "is_a_correction"),
+    [
+        ("No, use pnpm.", True),
+        ("Use pnpm instead.", True),
+        ("no use pnpm not npm", True),
+        ("We use pnpm here.", True),
+        ("Don't use npm.", True),
+        ("npm 쓰지 마.", True),
+        ("npm 대신 pnpm 사용해줘", True),
+        ("Why is npm install so slow?", False),
+        ("npm install 왜 이렇게 느려?", False),
+        ("Don't install any packages yet.", False),
+    ],
+)
+def test_short_turns_in_a_small_handbook(team, turn, is_a_correction):
+    for name in ("one", "two"):
+        talk(team, name, [*said("Get zod."), {"command": "npm install zod"}, *said(turn)])
+    found = signals(team)
+    assert [rule["ref"] for rule in found["rules"]] == (["web/packages"] if is_a_correction else [])
+    assert found["candidates"] == []
+
+
+def test_a_forks_first_turn_corrects_what_it_has_copied(team):
+    parent = talk(team, "parent", PRICES)
+    team.run("history", "import")
+    fork = talk(team, "fork", CORRECTION, day=1)
+    fork.write_text(parent.read_text().replace('"sessionId": "parent"', '"sessionId": "fork"') + fork.read_text())
+    assert counts(team, "web/money") == {"03": {"neededNotShown": 1}}
+
+
+def test_neither_a_redacted_edit_nor_a_mention_of_a_page_says_anything(team):
+    mentions = {"command": "git log HEAD -- skills/web/rules/errors.md | head -5"}
+    talk(team, "one", [{"delivered": ["web/errors"]}, mentions, {"edit": "a.ts", "new": 'password = "abc123xyz"'}])
+    assert counts(team, "web/errors") == {"02": {"shown": 1}}
+
+
 def test_a_rule_that_came_only_after_the_correction_was_missing(team):
     talk(team, "one", [*PRICES, *CORRECTION, {"delivered": ["web/money"]}])
     assert counts(team, "web/money") == {"02": {"shown": 1, "neededNotShown": 1}}

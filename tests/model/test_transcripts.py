@@ -16,7 +16,10 @@ STEPS = st.lists(
     st.dictionaries(st.sampled_from(["person", "agent", "command"]), TEXTS, min_size=1, max_size=1), min_size=1
 )
 ANY_JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.sampled_from(["", "user", "text", "\0", "/", "9999-99", "*** "]),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.sampled_from(["", "user", "text", "\0", "/", "/\ud83d/a", "/a" * 3000, "9999-99", "*** "]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["type", "text", "id"]), inner),
     max_leaves=4,
 )

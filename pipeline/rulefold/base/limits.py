@@ -27,7 +27,7 @@ DIFF_BYTES = 64 << 20
 
 # Transcripts, and what the archive keeps of them.
 TRANSCRIPT_LINE_BYTES = 16 << 20
-TRANSCRIPT_DOCUMENT_BYTES = 64 << 20  # a transcript that is one JSON document
+TRANSCRIPT_DOCUMENT_BYTES = 32 << 20  # a transcript that is one JSON document
 STEP_CHARS = 32_000
 COMMAND_CHARS = 2_000
 

@@ -76,7 +76,8 @@ def _up_to_a_turn(steps: Iterable[ArchivedStep], turns: int) -> list[ArchivedSte
         if turns <= 0:
             break
         taken.append(step)
-        turns -= step.kind in SPOKEN
+        if step.kind in SPOKEN:
+            turns -= 1
     return taken
 
 

@@ -51,15 +51,18 @@ def forget_period(archive: sqlite3.Connection, project: str | None, start: int, 
     return counts
 
 
-def move_project(archive: sqlite3.Connection, former: str, project: str) -> None:
-    """What was archived goes along, and what was forgotten under either name is forgotten under the new one."""
-    with changing(archive):
-        moving = "UPDATE OR IGNORE conversations SET project = ? WHERE project = ?"
-        has_moved = archive.execute(moving, [project, former]).rowcount
-        for period in forgotten_periods(archive, project) if has_moved else ():
-            _remove(archive, _IN_A_PERIOD, {"project": project, "start": period.start, "end": period.stop})
-        copying = "INSERT INTO forgotten_periods SELECT ?, start, end FROM forgotten_periods WHERE project_key = ?"
-        archive.execute(copying, [fingerprint(project), fingerprint(former)])
+def forget_steps(archive: sqlite3.Connection, keys: list[int]) -> None:
+    """Keep these out, and remove any that are there. The caller holds the transaction."""
+    archive.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(key,) for key in keys])
+    stored = [str(key) for key in keys if archive.execute("SELECT 1 FROM steps WHERE key = ?", [key]).fetchone()]
+    if stored:
+        _remove(archive, f"key IN ({', '.join(stored)})", {"project": None})
+
+
+def forget_its_periods_again(archive: sqlite3.Connection, project: str) -> None:
+    """For when a project has taken over conversations. The caller holds the transaction."""
+    for period in forgotten_periods(archive, project):
+        _remove(archive, _IN_A_PERIOD, {"project": project, "start": period.start, "end": period.stop})
 
 
 def forgotten_periods(archive: sqlite3.Connection, project: str) -> list[range]:

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from detect_secrets.plugins.keyword import DENYLIST
 
 _MORE_NAMES = (
-    r"passphrase|passwort|\bpw\b|\bpass(?==)|(?:store|require)pass|identified by"
-    r"|api key|(?:access|encryption|signing|master|license)[_ -]?key"
+    r"passphrase|passwort|\bpw\b|\bpass(?==|: ?[a-z]+\d)|(?:store|require)pass|identified by"
+    r"|authorization(?=:[ ]\w{16})|api key|(?:access|encryption|signing|master|license)[_ -]?key"
     "|비밀번호|비번|암호|패스워드|토큰|시크릿|密码|密钥|パスワード"
 )
 _NAMES = "|".join([*(name for name in DENYLIST if ".*" not in name), _MORE_NAMES])
 _NAME = re.compile(rf"({_NAMES})(?:[_-][a-z0-9_]{{1,30}}|key)?(?![a-z])")
-_OF_A_PASSWORD = re.compile("pass|pw|secret|비|암호|패스|密码|パス")
+_OF_A_PASSWORD = re.compile("pass|pw|secret|identified|비|암호|패스|密码|パス")
 
 # What follows a name: perhaps a type, then a sign, and the value with or without quotes.
 _ASSIGNMENT = re.compile(
@@ -26,8 +26,13 @@ _ASSIGNMENT = re.compile(
     re.VERBOSE,
 )
 _AFTER_A_FLAG = re.compile(r""" (?!-)(?:(?P<quote>["'])(?P<quoted>[^\n]{3,200}?)(?P=quote)|(?P<bare>[!-~]{4,200}))""")
-_STANDS_FOR_A_VALUE = re.compile(r"\$[{(]|\$[A-Za-z_]+\b|[<{%\[(/~]|\*+$|\.{1,3}/|https?:|[A-Za-z_][\w.]*[(\[<]")
-_PLAIN_NAME = re.compile(r"[A-Za-z_.?!-]+|\d{1,5}")
+_STANDS_FOR_A_VALUE = re.compile(
+    r"""\$[{(] | \$[A-Za-z_]+\b | [<{%\[(] | \*+$      # a variable or a placeholder
+    | [~.]{1,3}/ | /[a-z]+/ | https?:                 # a place
+    | [A-Za-z_.]+ (?:\d+[A-Za-z]*)? [(\[<] (?!\w*[)\]>]\w)    # a call or a type""",
+    re.VERBOSE,
+)
+_PLAIN_NAME = re.compile(r"(?![a-z]{20})[A-Za-z_.?!-]+|\d{1,5}")
 _NAME_IN_CODE = re.compile(
     r"(?i)\w+\??\.[\w.?!]+|\w*(?:pass|pw|secret|hash)\w*|str(?:ing)?|text|bytes|true|false|null|none|undefined|await"
     r"|required|optional|unknown|value"
@@ -36,7 +41,8 @@ _CLOSING_PUNCTUATION = ",;:)]}'\"`."
 
 # Further off, a word is taken for the value only if it looks like one.
 _NEAR_CHARS = 60
-_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9!@#$%^&*+_./-]{7,}")
+_WORD = re.compile(r"[A-Za-z0-9][A-Za-z0-9!@#$%^&*+_./-]{5,}")
+_LEAST_KEY_CHARS = 12  # near `token`, a shorter word is more likely a commit or a model's name
 _TERM_WITH_A_NUMBER = re.compile(
     r"(?i)(?:sha|base|argon|oauth|pbkdf|aes|utf|u?int|float|varchar|iso|rfc)\d.*|.*/.*|.*\.[a-z]{1,5}"
     r"|(?:[a-z]+[_.-])+\d+|[\d:.tz-]+|\d+[a-z]+"
@@ -52,8 +58,10 @@ def named_secrets(text: str) -> Iterator[tuple[int, int]]:
         if value and (span := _secret_in(value, text[name.start(1) : name.end(1)])):
             yield span
             continue
+        least_chars = 0 if _OF_A_PASSWORD.search(name[1]) else _LEAST_KEY_CHARS
         for word in _WORD.finditer(text, name.end(), name.end() + 5 * _NEAR_CHARS):
-            if word.start() - name.end() <= _NEAR_CHARS and _looks_like_a_password(word[0].rstrip(".")):
+            is_near = word.start() - name.end() <= _NEAR_CHARS
+            if is_near and len(word[0]) >= least_chars and _looks_like_a_password(word[0].rstrip(".")):
                 yield word.span()
 
 

@@ -30,14 +30,16 @@ _REBUKE = _any_of(
     | we_(?:don'?t|do_not|never|always|only_do|use|prefer|can_not|can'?t) | (?:should|must)(?:n'?t|_not|_never|_have)
     | i_(?:already_)?(?:told|said|asked|only_meant|didn'?t_ask|never_asked) | i'?d_rather_you | (?:pls|please)_don'?t
     | you_(?:forgot|missed|broke|keep|left|used|removed|only|just|still|didn'?t|did_not|haven'?t|could'?ve|should)
-    | why_(?:did|didn'?t|do|are|would)_you | why_(?:is|isn'?t|can) | (?:since|after|before)_you
-    | not_what_i | how_many_times | use\s[^.!?]{1,60}(?:instead|,_not) | put_(?:\w+\s){0,3}back | revert | undo | nit
+    | why_(?:did|didn'?t|do|are|would)_you | ^no\s+use | (?:since|after|before)_you
+    | not_what_i | how_many_times | use\s[^.!?]{1,60}(?:instead|\snot) | put_(?:\w+\s){0,3}back | revert | undo | nit
     | your_(?:change|version) | incorrect | you_must | not_allowed | against_our | \w+\?\?
     """,
     r"""
     ^(?:아니[\s,.야지](?!.{0,30}(?:그대로_둬|냅둬|놔둬))|아니요,|아뇨,|아니에요|안_돼|잠깐|헐|하\.\.) | 그게_아니
-    | 지_(?:마|말) | 면_(?:안_(?:돼|되|됩|될|됨)|어떡) | 안_(?:써|씁|쓴|쓰) | 말고.{0,30}(?:써|쓰세요|사용) | 야[지죠]
-    | 라고_(?:했|말했) | [라다]니까 | 잖아 | 왜[\s?] | 누가.{0,10}[래랬] | 적_없 | 또\s.{0,20}네 | [쓰하]라고 | 몇_번을
+    | 지_(?:마|말) | 면_(?:안_(?:돼|되|됩|될|됨)|어떡) | 안_(?:써|씁|쓴|쓰) | 야[지죠]
+    | (?:말고|대신).{0,30}(?:써|쓰세요|사용)
+    | 라고_(?:했|말했) | [라다]니까 | 잖아 | 왜.{0,25}(?:했|썼|넣|놨|바꿨|생긴|만들었)
+    | 누가.{0,10}[래랬] | 적_없 | 또\s.{0,20}네 | [쓰하]라고 | 몇_번을
     | 틀렸 | 잘못_(?:했|됐|하셨|넣|썼) | 빠졌 | 빠뜨 | 빼먹 | 원복 | 되돌려 | 굳이 | 필요가_있 | 아님\? | 맘대로 | 금지
     | (?:우린|우리는|저희는?)\s | 방금_(?:넣|한|바꾼|만든) | 넣고_나서 | ㄴㄴ | \?\?
     """,
@@ -58,7 +60,7 @@ _NO_FAULT_OF_THE_AGENTS = _any_of(
     my_(?:bad|mistake|fault) | i_forgot | changed_my_mind | on_second_thought | now_that_i_see | actually,?_let'?s
     | never_mind | unrelated | (?:different|another)_thing | has_always | last_year | pre-?existing
     | just_(?:curious|wondering|making_sure|heard) | out_of_curiosity | that'?s_all | nothing_else | can_stay
-    | don'?t_(?:bother|worry) | not_(?:bad|now|yet) | it'?s_fine
+    | don'?t_(?:bother|worry) | not_(?:bad|now) | yet[.!]?$ | it'?s_fine
     """,
     r"""
     제가.{0,12}(?:잘못|빼먹|깜빡|안\s) | 내_실수 | 기획.{0,4}바뀌 | 막상 | 딴_얘기 | 다른_얘기

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rulefold.files.repositories import linked_worktrees, repository_of, worktree_around
 
+_PATH_CHARS = 4_096
 _WORKTREE_OF_AN_AGENT = re.compile(r"^\.\w+/worktrees/[^/]+/")
 
 
@@ -53,7 +54,11 @@ class ProjectScope:
         top = self._top_above(os.path.dirname(path))
         if not top:
             return path
-        inside = path if path.startswith(f"{top}/") else _with_slashes(os.path.realpath(path))
+        inside = (
+            path
+            if path.startswith(f"{top}/")
+            else f"{_with_slashes(os.path.realpath(os.path.dirname(path)))}/{os.path.basename(path)}"
+        )
         return _WORKTREE_OF_AN_AGENT.sub("", inside.removeprefix(f"{top}/"))  # it may have been removed since
 
     def from_root(self, file: str) -> str:
@@ -77,9 +82,12 @@ class ProjectScope:
         return self._tops[folder]
 
     def _find_top(self, folder: str) -> str:
-        if "\0" in folder:
+        if len(folder) > _PATH_CHARS or re.search(
+            "[\0\ud800-\udc7f\udd00-\udfff]", folder
+        ):  # no system has such a name
             return ""
-        if os.path.isabs(folder) and (real := os.path.realpath(folder)):
+        if os.path.isabs(folder):
+            real = os.path.realpath(folder)
             repository = _repository_below_home(real)
             if repository and repository == self._repository:
                 return _with_slashes(worktree_around(real))

@@ -18,13 +18,15 @@ _LOOKED_UP_WORDS = 100
 _SHORTLIST = 100
 _WEIGHT_OF_A_TOOL_CALL = 0.5  # BM25 favours short texts, and a file's name tells less than a sentence
 
-_LATEST_MATCHES = """
+_PASSES_THE_FILTER = """
+    (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
+    AND name != :not_in AND time >= :since AND (NOT :only_spoken OR kind IN ('person', 'agent'))
+"""
+_LATEST_MATCHES = f"""
     SELECT passages.rowid, bm25(passages), steps.kind FROM passages
     CROSS JOIN steps ON steps.id = passages.rowid
     CROSS JOIN conversations ON conversations.id = steps.conversation
-    WHERE passages MATCH :expression
-        AND (:project IS NULL OR project = :project) AND (:agent IS NULL OR agent = :agent)
-        AND name != :not_in AND time >= :since AND (NOT :only_spoken OR kind IN ('person', 'agent'))
+    WHERE passages MATCH :expression AND {_PASSES_THE_FILTER}
     ORDER BY passages.rowid DESC LIMIT :most
 """
 _ONE_MATCH = f"""
@@ -76,6 +78,8 @@ class SearchOutcome(NamedTuple):
 def search(archive: sqlite3.Connection, text: str, where: SearchFilter, limit: int) -> SearchOutcome:
     """The passages that hold every word of a text or, if there are none, more than half of its telling words."""
     words = rarest_first(archive, query_words(text))
+    if not words:
+        return SearchOutcome(_passages_with_the_text(archive, text.strip(), where, limit))
     present = [word for word, count in words.items() if count][:_MOST_WORDS]
     if not present:
         return SearchOutcome([])
@@ -86,6 +90,27 @@ def search(archive: sqlite3.Connection, text: str, where: SearchFilter, limit: i
     least = min(len(telling), _MOST_WORDS) // 2 + 1
     hits = passages_with(archive, text, present, least, where, limit)
     return SearchOutcome(hits, is_partial=bool(hits))
+
+
+def _passages_with_the_text(
+    archive: sqlite3.Connection, text: str, where: SearchFilter, limit: int
+) -> list[HistoryPassage]:
+    """For a query of which the index has nothing, such as `?.` or an emoji: the latest turns that hold it."""
+    query = f"""
+        SELECT conversations.*, {STEP_COLUMNS} FROM steps CROSS JOIN conversations ON conversations.id = conversation
+        WHERE instr(text, :text) AND {_PASSES_THE_FILTER} ORDER BY steps.id DESC LIMIT :most"""
+    given = {
+        "text": text.encode(errors="replace").decode(),
+        "most": limit,
+        **where._replace(only_spoken=True)._asdict(),
+    }
+    found = []
+    for row in archive.execute(query, given) if text else ():
+        step = ArchivedStep(*row[5:])
+        start = max(step.text.find(text) - EXCERPT_CHARS // 2, 0)
+        shown = ("…" if start else "") + excerpt(step.text[start:], [])
+        found.append(HistoryPassage.of(step, ArchivedConversation(*row[:5]), shown))
+    return found
 
 
 def rarest_first(archive: sqlite3.Connection, words: Sequence[QueryWord]) -> dict[QueryWord, int]:

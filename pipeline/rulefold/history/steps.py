@@ -8,6 +8,7 @@ StepKind = Literal["person", "agent", "command", "read", "edit", "shown", "opene
 SPOKEN: tuple[StepKind, ...] = ("person", "agent")
 ABOUT_RULES: tuple[StepKind, ...] = ("shown", "opened")
 REDACTED = "[redacted]"
+CUT = " […]"
 WHOLE_SKILL = "*"
 """In the place of a rule's id, when the agent read the skill's handbook."""
 

@@ -19,6 +19,7 @@ should shouldn since some something sorry still stop sure take tell thank thing 
 understood until up use ve very want way well when where while why without won work wrong yes yet
 그거 그건 그냥 그럼 그리고 근데 내가 다른 다시 말고 바로 사용 수정 아니 여기 왜 우리 우린 이거 이건 이제 있는 있습니다
 저희 제가 좀 죄송 주세요 지금 코드 파일 하지 합니다 해줘 해주세요 했잖아 마 안 또 거 것 수 더 때 다 등 써 쓰지 마세요
+아니요 아뇨 쓰세요 써줘 대신
 """
 EVERYDAY_WORDS = frozenset(query_words(_EVERYDAY))
 

@@ -99,7 +99,7 @@ def _as_arguments(given: object) -> dict[str, object]:
     if isinstance(given, str) and given.startswith("{"):
         try:
             return dict(json.loads(given))
-        except ValueError:
+        except (ValueError, RecursionError):
             pass
     if isinstance(given, str):
         return {"input": given}

@@ -88,13 +88,17 @@ def texts_in(value: object) -> Iterator[str]:
 
 
 def split_off_tags(text: str, tags: str) -> tuple[str, str]:
-    """What a person typed, and what the client put in between such tags. `tags` is a regular expression."""
-    tagged = re.compile(rf"<({tags})(?: [^<>]{{0,500}})?>(?:.*?</\1>|.*)", re.DOTALL)
-    added = "\n".join(found[0] for found in tagged.finditer(text) if _is_the_clients(found))
-    typed = tagged.sub(lambda found: "" if _is_the_clients(found) else found[0], text)
-    return typed.strip(), added
+    """What a person typed, and what the client put in between such tags. `tags` is a regular expression.
 
-
-def _is_the_clients(found: re.Match[str]) -> bool:
-    """A tag that is never closed, in the middle of a text, is one that the person speaks of."""
-    return found.start() == 0 or found[0].endswith(f"</{found[1]}>")
+    A tag that is never closed is one that the person speaks of.
+    """
+    last_closings = {found[1]: found.start() for found in re.finditer(rf"</({tags})>", text)}
+    typed, added, done = [], [], 0
+    for opening in re.finditer(rf"<({tags})(?: [^<>]{{0,500}})?>", text):
+        if done <= opening.start() < last_closings.get(opening[1], 0):
+            closing = f"</{opening[1]}>"
+            end = text.index(closing, opening.start()) + len(closing)
+            typed.append(text[done : opening.start()])
+            added.append(text[opening.start() : end])
+            done = end
+    return "".join([*typed, text[done:]]).strip(), "\n".join(added)

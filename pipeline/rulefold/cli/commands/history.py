@@ -76,7 +76,7 @@ def _import_as_text(counts: "ImportCounts", path: Path | None) -> str:
     if not counts.found:
         return f"No transcripts were found in {path or ', '.join(usual_folders())}."
     lines = ["Nothing new."]
-    if counts.steps:
+    if counts.conversations:
         added = f"{plural(counts.turns, 'turn')} of {plural(len(counts.conversations), 'conversation')}"
         lines = [f"Added {added} to {archive_file()}."]
     if counts.skipped:
@@ -86,14 +86,13 @@ def _import_as_text(counts: "ImportCounts", path: Path | None) -> str:
         lines.append(f"Kept only the start of {plural(counts.shortened, 'very long turn')}.")
     if counts.forgotten:
         lines.append(f"Left out {plural(counts.forgotten, 'turn')} that you had forgotten.")
-    if counts.not_transcripts and path:
-        lines.append(f"Left out {plural(counts.not_transcripts, 'file')} that no known client wrote.")
+    if counts.not_transcripts:
+        lines.append(f"Left out {plural(counts.not_transcripts, 'file')} of no known format.")
     if others := counts.other_projects:
         lines.append(f"Left out {plural(others.total(), 'transcript')} of other projects.")
-        if gone := [folder for folder, _ in others.most_common() if folder and not os.path.isdir(folder)][
-            :_LISTED_FOLDERS
-        ]:
-            lines.append(f"Some ran in folders that are gone, such as {', '.join(gone)}.")
+        gone = [folder for folder, _count in others.most_common() if folder and not os.path.isdir(folder)]
+        if gone:
+            lines.append(f"Some ran in folders that are gone, such as {', '.join(gone[:_LISTED_FOLDERS])}.")
             lines.append("If one of them was this project, name it with --was.")
     return "\n".join(lines)
 

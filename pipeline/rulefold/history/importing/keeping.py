@@ -7,13 +7,11 @@ from rulefold.agents.generated_mark import all_generated_from
 from rulefold.base import limits
 from rulefold.history.redaction import redacted
 from rulefold.history.scope import ProjectScope
-from rulefold.history.steps import REDACTED, WHOLE_SKILL, ArchivedStep
+from rulefold.history.steps import CUT, REDACTED, WHOLE_SKILL, ArchivedStep
 from rulefold.model.ref import RuleRef
 from rulefold.model.stop_replies import is_a_stop_reply
 from rulefold.model.tool_call import ToolCall, text_of
 from rulefold.model.transcript import TranscriptItem
-
-CUT = " […]"
 
 _NAME = r"[\w.-]{1,200}"
 # As `hooks/message.py` heads a rule or points to one, and as `pack` and `review` head one.
@@ -23,17 +21,17 @@ _PACKED = re.compile(rf"(?:^|\n|\\n)# [A-Z]{{1,9}}\d{{1,5}} ({_NAME}/{_NAME})")
 _PAGES = re.compile(
     rf"(?:/({_NAME})/|\s)(?:(?:contracts|rules)/\{{?([\w.,*-]{{1,1000}}?)\}}?(?:\.part\d+)?|HANDBOOK)\.md\b"
 )
-_PRINTS_FILES = re.compile(r"(?i)\b(?:cat|sed|head|nl|bat|less|type|get-content)\s")
+_PRINTING = re.compile(r"(?:^|[;&|\n] ?)(?:cat|sed -n|head|nl|bat|less|[Gg]et-[Cc]ontent)( [^;&|\n]*)")
 _SHELL_AROUND_A_COMMAND = re.compile(r"^(?:\S*/)?(?:ba|z|da)?sh -l?c ")
 _HOLDS_SECRETS = re.compile(
     r"""(?:^|/) (?:
         \.env[^/]* | [^/]*\.(?:env|pem|key|tfvars) | \.(?:npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials|dev\.vars)
         | id_(?:rsa|ed25519|ecdsa) | \.kube/config | \.docker/config\.json | service[_-]?account[^/]*\.json
-        | (?:credentials?|secrets?) (?:\.(?:json|ya?ml|toml|ini|properties))?
+        | (?:credentials?|secrets?) (?: (?:\.\w+)? \.(?:json|ya?ml|toml|ini|properties) )?
     )$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_WRITTEN_BY_THE_SHELL = re.compile(r"""(?:>|\btee(?: -a)? ) ?["']?([\w./~-]{1,300})""")
+_WRITES_A_FILE = re.compile(r"(?<![=2-])>|\btee |\bsed -i")
 
 
 def steps_in(item: TranscriptItem, scope: ProjectScope, folder: str) -> Iterator[ArchivedStep]:
@@ -64,17 +62,24 @@ def _steps_of_a_call(item: TranscriptItem, scope: ProjectScope, folder: str) -> 
         return
     for file in files:
         yield ArchivedStep("read" if call.kind == "read" else "edit", "", scope.name_of(file, folder))
-    if call.kind == "shell" and (command := _SHELL_AROUND_A_COMMAND.sub("", call.command.strip())):
-        secret_file = next(filter(_HOLDS_SECRETS.search, _WRITTEN_BY_THE_SHELL.findall(command)), "")
-        yield ArchivedStep("command", f"{REDACTED} > {secret_file}" if secret_file else command)
+    command = _SHELL_AROUND_A_COMMAND.sub("", call.command.strip()) if call.kind == "shell" else ""
+    if command:
+        yield ArchivedStep("command", _without_what_goes_into_a_secret_file(command))
 
-    printed = [call.command] if _PRINTS_FILES.search(call.command) else []
-    for text in files if call.kind == "read" else printed:
+    for text in files if call.kind == "read" else _PRINTING.findall(command):
         for skill, rule_ids in _PAGES.findall(text.replace("\\", "/")):
             for rule_id in (rule_ids or WHOLE_SKILL).split(","):
                 yield ArchivedStep("opened", RuleRef.of(skill, rule_id) if skill else rule_id)
     if item.text.endswith("read_rule") and (ref := text_of(call.arguments, "ref")):
         yield ArchivedStep("opened", ref)
+
+
+def _without_what_goes_into_a_secret_file(command: str) -> str:
+    if _WRITES_A_FILE.search(command):
+        for word in re.split(r"""[\s>"';]+""", command):
+            if re.search("[./]", word) and _HOLDS_SECRETS.search(word[-limits.COMMAND_CHARS :]):
+                return f"{REDACTED} > {word}"
+    return command
 
 
 def fit_to_store(step: ArchivedStep) -> ArchivedStep:

@@ -42,12 +42,17 @@ class RecordStream:
                 self.skipped["huge" if is_huge else "damaged"] += 1
 
     def document(self) -> Iterator[JsonObject]:
-        """The whole file as one record. Such a file is written anew for each turn, so it has no place to go on from."""
+        """A header with `messages`, as the same records that lines would give.
+
+        Such a file is written anew for each turn, so it has no place to go on from.
+        """
         data = self.file.read(limits.TRANSCRIPT_DOCUMENT_BYTES + 1)
         if len(data) > limits.TRANSCRIPT_DOCUMENT_BYTES:
             self.skipped["huge"] += 1
         elif (record := _parsed(data)) is not None:
+            messages = record.pop("messages", None)
             yield record
+            yield from (one for one in messages if isinstance(one, dict)) if isinstance(messages, list) else ()
         else:
             self.skipped["damaged"] += 1
 

@@ -18,7 +18,6 @@ class ImportCounts:
     conversations: set[int] = field(default_factory=set)
     """Those that have new steps."""
     turns: int = 0
-    steps: int = 0
     shortened: int = 0
     forgotten: int = 0
     """The turns that were left out, since the user has had them forgotten."""

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from rulefold.base import progress
 from rulefold.base.diagnostics import Diagnostic, Position, failure
 from rulefold.history.archive import changing, opened_archive
-from rulefold.history.forgetting import move_project
 from rulefold.history.importing.files import TranscriptFile, transcript_files
 from rulefold.history.importing.outcome import ImportCounts
+from rulefold.history.moving import move_project
 from rulefold.history.scope import ProjectScope
 from rulefold.history.steps import fingerprint
 

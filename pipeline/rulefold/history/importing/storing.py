@@ -9,18 +9,20 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct, field
 
-from rulefold.history.forgetting import conversation_key, forgotten_periods, is_forgotten
+from rulefold.history.forgetting import conversation_key, forget_steps, forgotten_periods, is_forgotten
 from rulefold.history.importing.files import TranscriptFile
-from rulefold.history.importing.keeping import CUT, fit_to_store, steps_in
+from rulefold.history.importing.keeping import fit_to_store, steps_in
 from rulefold.history.importing.lines import RecordStream, SkipReason, checksum_before
 from rulefold.history.importing.outcome import ImportCounts
+from rulefold.history.moving import move_conversation
 from rulefold.history.queries import indexed_terms
 from rulefold.history.scope import ProjectScope
-from rulefold.history.steps import SPOKEN, ArchivedStep, fingerprint, milliseconds
+from rulefold.history.steps import CUT, SPOKEN, ArchivedStep, fingerprint, milliseconds
 from rulefold.model.agents.transcripts import READERS
 from rulefold.model.transcript import JsonObject, TranscriptItem, TranscriptReader, TranscriptState, UnknownRecordError
 
 _RECORDS_TO_RECOGNISE = 200
+_SLIGHTLY_EARLIER = 600_000  # milliseconds
 
 
 class ReadingProgress(Struct, omit_defaults=True):
@@ -93,7 +95,7 @@ class TranscriptImport:
             reader = reader or READERS[progress.agent](self.file.path, progress.state)
             try:
                 yield from reader.read(record)
-            except (UnknownRecordError, msgspec.ValidationError):
+            except (UnknownRecordError, msgspec.ValidationError, RecursionError):
                 skipped["unknown"] += 1
         yield from reader.release() if reader else ()
 
@@ -113,46 +115,69 @@ class TranscriptImport:
         return self.scope.holds(state.folder) or self.scope.has_a_folder_with(state.folder_hash)
 
     def _store(self, items: Iterator[TranscriptItem]) -> None:
-        progress = self.progress
         periods = forgotten_periods(self.archive, self.scope.name)
+        unwanted = []
         for item in items:
-            is_unwanted = not self.conversation and self._is_a_forgotten_conversation()
-            # Steps are read back in the order of their times, which must not differ from the order in the file.
-            written_time = milliseconds(item.time) or progress.time or self.file.changed // 1_000_000
-            progress.time = max(progress.time, written_time)
-            for step in steps_in(item, self.scope, progress.state.folder or self.scope.root):
+            time = self._time_of(item)
+            is_unwanted = any(time in period for period in periods) or self._is_a_forgotten_conversation()
+            for step in steps_in(item, self.scope, self.progress.state.folder or self.scope.root):
                 file_name = step.file.rpartition("/")[2]  # the rest depends on which worktrees there are
-                key = fingerprint(progress.agent, item.identity, step.kind, file_name, step.text, step.old)
-                if is_unwanted:  # nor may a fork's copy of it come in
-                    self.archive.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [key])
-                if any(written_time in period for period in periods) or is_forgotten(self.archive, key):
-                    self.counts.forgotten += step.kind in SPOKEN
-                else:
-                    self._add(key, step._replace(time=progress.time))
+                key = fingerprint(self.progress.agent, item.identity, step.kind, file_name, step.text, step.old)
+                if is_unwanted or is_forgotten(self.archive, key):
+                    unwanted.append(key)
+                    if step.kind in SPOKEN:
+                        self.counts.forgotten += 1
+                elif not self._note_as_a_copy(key, time):
+                    self._add(key, fit_to_store(step._replace(time=time)))
+        if unwanted:  # a fork's copy of them has another time and another conversation, and must stay out too
+            forget_steps(self.archive, unwanted)
+            self.conversation = None
+
+    def _time_of(self, item: TranscriptItem) -> int:
+        """Steps are read back in the order of their times, but clients stamp some a little before the one above."""
+        last = self.progress.time
+        written = milliseconds(item.time) or last or self.file.changed // 1_000_000
+        if not last - _SLIGHTLY_EARLIER < written < last:
+            self.progress.time = written
+        return self.progress.time
 
     def _is_a_forgotten_conversation(self) -> bool:
+        if self.conversation:
+            return False
         return is_forgotten(self.archive, conversation_key(self.progress.agent, self._name()))
 
-    def _add(self, key: int, step: ArchivedStep) -> None:
-        archive = self.archive
+    def _note_as_a_copy(self, key: int, time: int) -> bool:
+        """False for a step that the archive does not have yet."""
         finding = """
-            SELECT steps.id, conversation, project FROM steps JOIN conversations ON conversations.id = conversation
-            WHERE key = ?"""
-        if known := archive.execute(finding, [key]).fetchone():
-            number, holder, project = known
-            if project == self.scope.name and (conversation := self.conversation or self._begin(holder)) != holder:
-                archive.execute("INSERT OR IGNORE INTO copies VALUES (?, ?)", [number, conversation])
-            return
+            SELECT steps.id, conversation, project, name FROM steps
+            JOIN conversations ON conversations.id = conversation WHERE key = ?"""
+        known = self.archive.execute(finding, [key]).fetchone()
+        if not known:
+            return False
+        number, holder, project, name = known
+        if project != self.scope.name:
+            if name == self._name():  # the project had another name then, as before a `git init`
+                move_conversation(self.archive, holder, self.scope.name)
+            return True
 
-        conversation, step = self.conversation or self._begin(), fit_to_store(step)
+        conversation = self.conversation or self._begin(copied_from=holder)
+        if conversation != holder:
+            self.archive.execute("INSERT OR IGNORE INTO copies VALUES (?, ?)", [number, conversation])
+            self.archive.execute("UPDATE steps SET time = ?1 WHERE id = ?2 AND time > ?1", [time, number])
+        return True
+
+    def _add(self, key: int, step: ArchivedStep) -> None:
+        conversation = self.conversation or self._begin()
         row = [key, conversation, step.time, step.kind, step.file, step.text, step.old]
-        number = archive.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        number = self.archive.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         if terms := indexed_terms(step.passage):
-            archive.execute("INSERT INTO passages (rowid, terms) VALUES (?, ?)", [number, terms])
+            self.archive.execute("INSERT INTO passages (rowid, terms) VALUES (?, ?)", [number, terms])
+
         self.counts.conversations.add(conversation)
-        self.counts.turns += step.kind in SPOKEN
-        self.counts.steps += 1
-        self.counts.shortened += step.kind in SPOKEN and step.text.endswith(CUT)
+        if step.kind in SPOKEN:
+            self.counts.turns += 1
+            if step.text.endswith(CUT):
+                self.counts.shortened += 1
 
     def _begin(self, copied_from: int | None = None) -> int:
         """A fork names its parent, or shows it by starting with a copy of its steps."""

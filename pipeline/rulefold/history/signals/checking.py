@@ -9,7 +9,7 @@ from rulefold.base.code.scanner import CodeScanner
 from rulefold.base.globs import compiled_all
 from rulefold.base.matching import path_matches
 from rulefold.compiler.code_checks import code_checks
-from rulefold.history.steps import ArchivedStep
+from rulefold.history.steps import CUT, REDACTED, ArchivedStep
 from rulefold.model.catalog import Catalog
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ class EditChecker:
         scanner = CodeScanner(groups)
         scanner.scan(_as_changed(edit))
         tried = {check["rule"] for group in groups for check in group["checks"]} - set(scanner.skipped)
+        if REDACTED in edit.text or edit.text.endswith(CUT):  # what is gone may have been the violation
+            tried = set()
         return dict.fromkeys(tried, True) | {hit.rule: False for hit in scanner.violations}
 
     def findings(self, edits: Iterable[ArchivedStep]) -> EditFindings:

@@ -29,6 +29,7 @@ _SOME_OF_THE_WORDS = 0.3
 _MOST_OF_THE_WORDS = 0.5
 
 _CODE_CHARS = 3_000
+_LAST_COMMANDS = 2
 
 
 class RuleFit(NamedTuple):
@@ -53,7 +54,8 @@ def best_fit(texts: RuleTexts, checker: EditChecker, work: Exchange, reply: Exch
         return RuleFit(None)
 
     findings = checker.findings(work.edits)
-    code = texts.scores(code_words("\n".join(edit.text for edit in work.edits)[-_CODE_CHARS:]))
+    done = "\n".join([*work.commands[-_LAST_COMMANDS:], *(edit.text for edit in work.edits)])
+    code = texts.scores(code_words(done[-_CODE_CHARS:]))
     totals = {
         ref: _TALK_WEIGHT * talk[ref]
         + _CODE_WEIGHT * code[ref]
@@ -66,20 +68,21 @@ def best_fit(texts: RuleTexts, checker: EditChecker, work: Exchange, reply: Exch
     best, *others = sorted(totals, key=totals.__getitem__, reverse=True)
     next_best = totals[others[0]] if others else 0
     shared = sum(best in texts.weights(word) for word in own_words)
-    share = shared / len(own_words) if shared >= 2 else 0
+    share = shared / max(len(own_words), 1)
+    is_plain = how_sure == Objection.PLAIN
 
-    # The person all but quotes the rule.
-    if how_sure == Objection.PLAIN and share >= _MOST_OF_THE_WORDS and totals[best] >= _CLEAR_FACTOR * next_best:
+    # "No, use pnpm": most of what the person says is in the rule. A single word needs the agent's work to agree.
+    echoes_the_rule = is_plain and share >= _MOST_OF_THE_WORDS
+    if echoes_the_rule and (shared > 1 or code[best] > 0) and totals[best] >= _CLEAR_FACTOR * next_best:
         return RuleFit(best, True, findings)
+
     # Code is like many rules that nobody complained of, so the talk must always speak for the rule too.
     if best in findings.broken:
         is_supported = talk[best] > 0
     elif best in findings.triggered:
         is_supported = talk[best] >= _SOME_TALK
     else:
-        more_speaks_for_it = code[best] >= _AGREEING_CODE or (
-            how_sure == Objection.PLAIN and share >= _SOME_OF_THE_WORDS
-        )
-        is_supported = talk[best] >= _MUCH_TALK and more_speaks_for_it
+        words_agree = is_plain and shared > 1 and share >= _SOME_OF_THE_WORDS
+        is_supported = talk[best] >= _MUCH_TALK and (words_agree or code[best] >= _AGREEING_CODE)
     is_clear = totals[best] - next_best >= _LEAST_LEAD
-    return RuleFit(best if is_supported and is_clear else None, is_supported, findings)
+    return RuleFit(best if is_supported and is_clear else None, is_supported or echoes_the_rule, findings)

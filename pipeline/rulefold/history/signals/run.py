@@ -1,5 +1,6 @@
 """Go through a project's archived conversations, and collect what they say of each rule."""
 
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
@@ -62,11 +63,23 @@ def history_signals(
             parents = {conversation.forked_from for conversation in conversations}
             wanted = [one for one in conversations if one.id in parents or last_time(archive, one.id) >= since]
             for conversation in progress.counted(wanted, "reading conversations", at_least=200):
-                steps = steps_of(archive, conversation.id)
-                collector.add(conversation, [step._replace(file=scope.from_root(step.file)) for step in steps])
+                own = _steps_from_the_root(archive, conversation, scope)
+                whole = (
+                    _steps_from_the_root(archive, conversation, scope, with_copies=True)
+                    if conversation.forked_from
+                    else own
+                )
+                collector.add(conversation, own, copied=whole[: len(whole) - len(own)])
     except RulefoldError as error:
         return None, [replace(found, severity="warning") for found in error.diagnostics]
     return collector.results(), []
+
+
+def _steps_from_the_root(
+    archive: sqlite3.Connection, conversation: ArchivedConversation, scope: ProjectScope, with_copies: bool = False
+) -> list[ArchivedStep]:
+    """With their files named as rules name them."""
+    return [step._replace(file=scope.from_root(step.file)) for step in steps_of(archive, conversation.id, with_copies)]
 
 
 class _SignalCollector:
@@ -91,8 +104,11 @@ class _SignalCollector:
         self._first_given: dict[int | None, dict[str, int]] = {}
         """By conversation and rule: when the agent got it. A fork starts with what its parent had by then."""
 
-    def add(self, conversation: ArchivedConversation, archived: Sequence[ArchivedStep]) -> None:
-        steps = list(self.deliveries.completed(conversation, archived))
+    def add(
+        self, conversation: ArchivedConversation, own: Sequence[ArchivedStep], copied: Sequence[ArchivedStep]
+    ) -> None:
+        """What a fork has copied was counted for its parent. But its first own turn may correct the last of that."""
+        steps = list(self.deliveries.completed(conversation, own))
         of_the_parent = self._first_given.get(conversation.forked_from, {})
         first_given = {ref: time for ref, time in of_the_parent.items() if steps and time <= steps[0].time}
         inherited = set(first_given)
@@ -106,7 +122,7 @@ class _SignalCollector:
         self.conversations += 1
         found = occurrences_in(steps, inherited, self.checker)
         given = set(inherited)
-        for work, reply in pairwise(exchanges(steps)):
+        for work, reply in pairwise(exchanges([*_last_exchange(copied), *steps])):
             given.update(step.text for step in work.steps if step.kind in ABOUT_RULES)
             if reply.said.time >= self.since and (occurrence := self._correction(conversation, work, reply, given)):
                 found.setdefault(occurrence, reply.said)
@@ -169,6 +185,10 @@ class _SignalCollector:
             lapses=_latest_first(self.lapses[rule.ref]),
             advice=as_advice(changes, rule, is_an_override=is_upstream),
         )
+
+
+def _last_exchange(steps: Sequence[ArchivedStep]) -> Sequence[ArchivedStep]:
+    return steps[max((index for index, step in enumerate(steps) if step.kind == "person"), default=0) :]
 
 
 def _text_of(rule: Rule) -> str:

@@ -22,10 +22,12 @@ _BOOKKEEPING = re.compile(
     r"system|summary|progress|mode|tag|queue-operation|last-prompt|tools-used|call-started|cost-state|atis-latch"
     r"|permission-mode|pr-link|worktree-state|content-replacement|api-request.*|agent-.*|.*-title|.*-snapshot|file-.*"
 )
-_ADDED_TAGS = (
-    r"system-reminder|ide_\w+|[\w-]+-hook|local-command-\w+|bash-\w+|command-message|task-notification|teammate-message"
+_ADDED_TAGS = r"system-reminder|ide_\w+|[\w-]+-hook|command-message|task-notification|teammate-message"
+_NOTICE = re.compile(
+    r"\[Request interrupted by user|This session is being continued from a previous|<(?:bash|local-command)-\w+>"
+    r"|[\w:]+ (?:hook|operation) feedback:|Operation stopped by hook"
 )
-_NOTICES = ("[Request interrupted by user", "Stop hook feedback:", "This session is being continued from a previous")
+_SESSION_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ATTACHMENTS_WITH_RULES = ("hook_additional_context", "hook_blocking_error", "nested_memory", "instructions")
 _REFUSAL = "The user doesn't want to proceed with this tool use."
 _BEFORE_THE_REASON = "the user said:\n"
@@ -83,7 +85,7 @@ class ClaudeReader(TranscriptReader):
         if _BOOKKEEPING.fullmatch(str(record.get("type"))):
             return []
         row = msgspec.convert(record, _ClaudeRow)
-        self.state.conversation = self.state.conversation or row.session_id or PurePath(self.file).stem
+        self.state.conversation = self.state.conversation or self._conversation_of(row)
         self.state.folder = row.cwd or self.state.folder
 
         if row.type == "assistant" and row.message:
@@ -100,6 +102,12 @@ class ClaudeReader(TranscriptReader):
             return self.release() + items
         self.waiting += items
         return []
+
+    def _conversation_of(self, row: _ClaudeRow) -> str:
+        """In older versions, what a resumed conversation has copied keeps its parent's id. The file has its own."""
+        name = PurePath(self.file).stem
+        is_named_by_the_client = _SESSION_ID.fullmatch(name) and not row.is_sidechain
+        return name if is_named_by_the_client else row.session_id or name
 
 
 def _from_the_agent(row: _ClaudeRow, message: _ClaudeMessage) -> list[TranscriptItem]:
@@ -140,7 +148,7 @@ def _typed(row: _ClaudeRow, text: str) -> list[TranscriptItem]:
     """Much that has the user's role comes from the client, a hook or a parent agent."""
     if row.is_compact_summary:
         return []
-    if row.is_meta or row.hook_text or row.is_sidechain or text.startswith(_NOTICES):
+    if row.is_meta or row.hook_text or row.is_sidechain or _NOTICE.match(text):
         return [row.item("unsaid", text)]
     typed, added = split_off_tags(text, _ADDED_TAGS)
     if typed.startswith("<command-name>"):

@@ -25,7 +25,12 @@ _ADDED_TAGS = (
     r"environment_context|user_instructions|INSTRUCTIONS|hook_prompt|turn_aborted|user_shell_command|user_action"
     r"|skill|subagent_notification"
 )
-_NOTICES = ("# AGENTS.md instructions", "Another language model started to solve this problem")
+_NOTICES = (
+    "# AGENTS.md instructions",
+    "Another language model started to solve this problem",
+    "You were originally given instructions from a user",
+    "Warning: apply_patch was requested via",
+)
 _BEFORE_THE_REQUEST = "## My request for Codex:"  # an editor puts its open files above this
 _MADE_BY_A_SCRIPT = "exec-"
 

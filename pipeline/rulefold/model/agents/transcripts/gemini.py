@@ -1,7 +1,6 @@
 """Gemini CLI writes a message again, under the same id, whenever it learns more of it.
 
-After a compression it writes a summary, and then the turns that it keeps once more, under new ids. Older versions
-wrote one JSON document, which is read as a single record with `messages`.
+After a compression it writes a summary, and then the turns that it keeps once more, under new ids.
 """
 
 from pathlib import Path
@@ -26,7 +25,8 @@ _NOTICES = (
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
     "I ran the following shell command:",
-    "System: ",
+    "System: Please continue",
+    "System: Potential loop detected",
 )
 _BEFORE_REFERENCED_FILES = "--- Content from referenced files ---"
 _ANSWER_TO_A_SUMMARY = "Got it. Thanks for the additional context!"
@@ -36,7 +36,6 @@ class _GeminiHeader(TranscriptRecord, frozen=True):
     session_id: str
     project_hash: str = ""
     kind: str | None = None
-    messages: tuple[Any, ...] = ()
 
 
 class _GeminiPart(TranscriptRecord, frozen=True):
@@ -77,9 +76,8 @@ class GeminiReader(TranscriptReader):
                 self.state.is_replaying, self.waiting = False, []
             return self._read_all(record["$set"].get("messages")) if isinstance(record.get("$set"), dict) else []
         if self.recognises(record):
-            header = msgspec.convert(record, _GeminiHeader)
-            self._begin(header)
-            return self._read_all(header.messages)
+            self._begin(msgspec.convert(record, _GeminiHeader))
+            return self._read_all(record.get("messages"))
         if record.get("type") in _BOOKKEEPING:
             return []
         return self._read_message(msgspec.convert(record, _GeminiMessage))
