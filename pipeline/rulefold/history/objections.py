@@ -30,7 +30,7 @@ _REBUKE = _any_of(
     | we_(?:don'?t|do_not|never|always|only_do|use|prefer|can_not|can'?t) | (?:should|must)(?:n'?t|_not|_never|_have)
     | i_(?:already_)?(?:told|said|asked|only_meant|didn'?t_ask|never_asked) | i'?d_rather_you | (?:pls|please)_don'?t
     | you_(?:forgot|missed|broke|keep|left|used|removed|only|just|still|didn'?t|did_not|haven'?t|could'?ve|should)
-    | why_(?:did|didn'?t|do|are|would)_you | ^no\s+use | (?:since|after|before)_you
+    | why_(?:did|didn'?t|do|are|would)_you | why_is_there | ^no\s+use | (?:since|after|before)_you
     | not_what_i | how_many_times | use\s[^.!?]{1,60}(?:instead|\snot) | put_(?:\w+\s){0,3}back | revert | undo | nit
     | your_(?:change|version) | incorrect | you_must | not_allowed | against_our | \w+\?\?
     """,
