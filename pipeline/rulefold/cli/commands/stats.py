@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rulefold.base.diagnostics import Diagnostic
 from rulefold.base.settings import Settings
 from rulefold.base.text import plural
 from rulefold.cli.options import ALL_SETTINGS, with_settings
@@ -37,14 +38,19 @@ def command(
     It gives advice, and changes nothing.
     """
     from rulefold.agents.installed import build_for
-    from rulefold.cli.signals import signals_as_text
     from rulefold.files.project_files import ProjectFiles
-    from rulefold.history.signals.run import history_signals
+    from rulefold.history.archive import archive_exists
     from rulefold.reports.stats import ProjectStats, project_stats
 
     project = ProjectFiles.open(root)
     build = build_for(project, settings)
-    signals, warnings = (None, []) if from_commits else history_signals(project, settings, build, since)
+    signals = None
+    warnings: list[Diagnostic] = []
+    if archive_exists() and not from_commits:
+        from rulefold.history.signals.run import history_signals
+
+        signals, warnings = history_signals(project, settings, build, since)
+
     if signals and not build:
         stats = ProjectStats(0, is_estimate=False, rules=[])
     else:
@@ -52,6 +58,8 @@ def command(
 
     parts = [_as_text(stats)] if stats.sample_size or not signals else []
     if signals:
+        from rulefold.cli.signals import signals_as_text
+
         parts.append(signals_as_text(signals, days))
     finish(
         output,

@@ -15,7 +15,6 @@ from rulefold.base.settings import FILE_NAME, Settings
 from rulefold.files.project_files import ProjectFiles
 from rulefold.history.archive import (
     ArchivedConversation,
-    archive_exists,
     conversations_of,
     last_time,
     opened_archive,
@@ -49,8 +48,6 @@ def history_signals(
 
     Without a build there are no rules, and so only candidates. What happened before `since` is not counted.
     """
-    if not archive_exists():
-        return None, []
     scope = ProjectScope(project.root)
     has_hooks = choices_for(project, settings).hooks
     ignored = ignored_globs(settings, project.root)
