@@ -31,7 +31,7 @@ def measure(build: Build, settings: Settings, scenario_paths: Sequence[Path], re
     """
     files = scenario_files(build.skills, Path(settings.measure.dir), scenario_paths)
     scenarios = [scenario for scenario in parse_scenarios(files, build.catalog, report) if scenario.expected.skills]
-    reader = ReadingModel(build, _audit_skill(build.catalog, settings.measure.audit_skill))
+    reader = reading_model(build, settings)
     tasks = [_task(scenario, reader) for scenario in scenarios]
 
     summary = counted = computed = None
@@ -59,6 +59,11 @@ def measure(build: Build, settings: Settings, scenario_paths: Sequence[Path], re
             files={path: pin.sha256 for path, pin in build.manifest.files.items()},
         ),
     )
+
+
+def reading_model(build: Build, settings: Settings) -> ReadingModel:
+    """The agent whose reads the report counts. A figure that is shown beside the report's must come from it too."""
+    return ReadingModel(build, _audit_skill(build.catalog, settings.measure.audit_skill))
 
 
 def _audit_skill(catalog: Catalog, configured: str | None) -> str | None:
