@@ -130,7 +130,11 @@ class SkillRouting(Record, frozen=True):
     def parts_leading_to(self, entries: Iterable[Entry]) -> list[IndexPart]:
         """The parts that an agent has to open to find these rules."""
         listed = [entry for entry in entries if entry.skill == self.name and not self._is_at_top(entry)]
-        return [part for part in self.all_parts() if any(part.holds(entry) for entry in listed)]
+
+        def holding_one(parts: Iterable[IndexPart]) -> list[IndexPart]:
+            return [part for part in parts if any(part.holds(entry) for entry in listed)]
+
+        return list(closure(holding_one(self.parts), lambda part: holding_one(part.parts)))
 
     def _is_at_top(self, entry: Entry) -> bool:
         return self.completion_at_top and entry.required_on_completion
