@@ -44,8 +44,17 @@ clients: $(READY) tests/clients/node_modules
 	unshare --net $$([ "$$(id -u)" = 0 ] || echo --map-root-user) \
 		sh -c 'ip link set lo up && $(BIN)/pytest -n auto -m clients'
 
-bench: $(READY) scripts/peer/node_modules
+bench: $(READY) scripts/peer/node_modules .venv/first-release
 	$(BIN)/python scripts/bench.py
+
+# The benchmark's baseline, with the versions of the libraries that it was released with.
+.venv/first-release:
+	rm -rf $@.source
+	mkdir -p $@.source
+	git archive 1c84c2c | tar --extract --directory $@.source
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet --constraint $@.source/requirements.lock $@.source || (rm -rf $@; false)
+	rm -rf $@.source
 
 %/node_modules: %/package.json
 	npm install --prefix $* --ignore-scripts --no-package-lock --no-audit --no-fund

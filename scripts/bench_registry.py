@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import re
 import statistics
 import subprocess
@@ -13,6 +12,8 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
+
+from timing import environment_of
 
 CLIENTS = 50
 SECONDS = 2
@@ -46,10 +47,10 @@ def measure_registry(rulefold: str, folder: Path) -> dict[str, Load]:
 
 @contextmanager
 def publishing(rulefold: str, folder: Path) -> Iterator[str]:
-    """The URL of a new registry that has the rules in `folder`. With that as its home, a program is logged in."""
+    """The URL of a new registry that has the rules in `folder`. That project's user is logged in."""
 
     def registry(*arguments: str, token: str = "") -> str:
-        environment = {"HOME": str(folder), "PATH": os.environ["PATH"], "RULEFOLD_TOKEN": token}
+        environment = environment_of(folder) | {"RULEFOLD_TOKEN": token}
         command = [rulefold, "registry", *arguments, "--workspace", WORKSPACE]
         done = subprocess.run(
             command, cwd=folder, env=environment, input=token, capture_output=True, text=True, check=True
