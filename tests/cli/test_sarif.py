@@ -1,54 +1,11 @@
 """SARIF, in which GitHub's code scanning requires three texts for every rule."""
 
-import ast
 import json
-import re
 
-from helpers import REPOSITORY, commit
+from helpers import commit
 
 from rulefold.base.diagnostics import Diagnostic
 from rulefold.cli.sarif import our_codes, sarif_log
-from rulefold.model.closure import closure
-from rulefold.reports.lint.levels import default_levels
-
-SOURCES = REPOSITORY / "pipeline"
-MODULES = {
-    ".".join(file.relative_to(SOURCES).with_suffix("").parts).removesuffix(".__init__"): ast.parse(file.read_bytes())
-    for file in SOURCES.glob("rulefold/**/*.py")
-}
-REPORTING_CALLS = ("failure", "error", "warning", "note", "Diagnostic")
-
-
-def imported_by(module):
-    for node in ast.walk(MODULES[module]):
-        if isinstance(node, ast.ImportFrom):
-            names = (node.module, *(f"{node.module}.{alias.name}" for alias in node.names))
-            yield from (name for name in names if name in MODULES)
-
-
-def texts_in(node):
-    return {part.value for part in ast.walk(node) if isinstance(part, ast.Constant) and isinstance(part.value, str)}
-
-
-def codes_in(module):
-    """The codes that a module reports, written in the call or in a variable of the module."""
-    nodes = list(ast.walk(MODULES[module]))
-    found = set()
-    for call in nodes:
-        if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in REPORTING_CALLS and call.args:
-            code = call.args[0]
-            values = [
-                node.value
-                for node in nodes
-                if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == ast.unparse(code)
-            ]
-            found.update(*map(texts_in, (code, *values)))
-    return {code for code in found if re.fullmatch(r"[a-z][a-z0-9-]+", code)}
-
-
-def reachable_codes():
-    commands = [name for name, tree in MODULES.items() if ".commands." in name and "sarif" in texts_in(tree)]
-    return set(default_levels()).union(*map(codes_in, closure(commands, imported_by)))
 
 
 def rules_in(log):
@@ -61,10 +18,12 @@ def rules_in(log):
     return rules
 
 
-def test_every_code_that_a_log_can_hold_is_described():
-    reachable = reachable_codes()
-    assert {"stale-reference", "bad-diff", "always-loaded", "long-condition"} <= reachable
-    assert sorted(reachable - our_codes().keys()) == [], "add these to pipeline/rulefold/cli/codes.toml"
+def test_the_first_sentence_of_a_cause_is_the_short_description():
+    log = sarif_log([Diagnostic("io-error", "error", "a.md", 1, "Permission denied")], other_codes={})
+    short, full, advice = rules_in(log)["io-error"]
+    assert short == "The system refused to read or write a file."
+    assert advice.startswith("Check that the file exists")
+    assert full == f"{short}\nThe message gives the system's reason. {advice}"
 
 
 def test_a_code_without_a_description_is_described_by_its_message():

@@ -1,16 +1,17 @@
 """Diagnostics as a SARIF log, with the three texts for each rule that GitHub's code scanning requires."""
 
-import tomllib
+import re
 from collections.abc import Mapping, Sequence
-from importlib import resources
 from typing import NamedTuple
 from urllib.parse import quote
 
 from rulefold.base.diagnostics import Diagnostic
 from rulefold.base.formats import dump_json
+from rulefold.cli.codes import codes_by_subject
 
 # GitHub takes 1,024 characters in a description, and its older servers 1,000.
 _LONGEST_DESCRIPTION = 1000
+_BETWEEN_SENTENCES = re.compile(r"(?<=\.) ")
 
 
 class CodeDescription(NamedTuple):
@@ -23,9 +24,13 @@ class CodeDescription(NamedTuple):
 
 
 def our_codes() -> dict[str, CodeDescription]:
-    """The description of each of rulefold's own codes that a log can hold."""
-    table = tomllib.loads(resources.files("rulefold.cli").joinpath("codes.toml").read_text("utf-8"))
-    return {code: CodeDescription(*texts) for code, texts in table.items()}
+    """The description of each of rulefold's own codes. The first sentence of its cause is the summary."""
+    described = {}
+    for codes in codes_by_subject().values():
+        for code, explanation in codes.items():
+            summary, *more = _BETWEEN_SENTENCES.split(explanation.cause)
+            described[code] = CodeDescription(summary, explanation.repair, " ".join([*more, explanation.repair]))
+    return described
 
 
 def sarif_log(diagnostics: Sequence[Diagnostic], other_codes: Mapping[str, CodeDescription]) -> bytes:
