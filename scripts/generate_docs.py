@@ -1,10 +1,12 @@
 """Write the parts of the manual that are generated. A test fails when one is out of date."""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
+import tutorial
 
 from rulefold.agents.loading import usual_entry_file
 from rulefold.base.formats import dump_json
@@ -173,3 +175,5 @@ if __name__ == "__main__":
     for path, data in generated().items():
         (ROOT / path).parent.mkdir(exist_ok=True)
         (ROOT / path).write_bytes(data)
+    page = tutorial.with_real_outputs(tutorial.PAGE.read_text("utf-8"), programs=Path(sys.executable).parent)
+    tutorial.PAGE.write_bytes(page.encode())

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from helpers import REPOSITORY, commit, git
+from tutorial import PAGE, real_outputs, shown_outputs
 
 pytestmark = pytest.mark.install
 # Taken before a test moves the home folder, which pip's own settings may be in.
@@ -34,15 +35,27 @@ def clone(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_installed_copy(project, clone, tmp_path, way):
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    pip, rulefold = tmp_path / "venv/bin/pip", tmp_path / "venv/bin/rulefold"
+@pytest.fixture(scope="module", params=["wheel", "git"])
+def installed(request, clone, tmp_path_factory):
+    """The folder of programs of a new environment, with a plain install from a wheel or from a git URL."""
+    folder = tmp_path_factory.mktemp(request.param)
+    run(sys.executable, "-m", "venv", folder / "venv")
+    pip = folder / "venv/bin/pip"
     source = f"git+{clone.as_uri()}"
-    if way == "wheel":
-        run(pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", tmp_path, clone)
-        [source] = tmp_path.glob("*.whl")
+    if request.param == "wheel":
+        run(pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, clone)
+        [source] = folder.glob("*.whl")
     run(pip, "install", "--quiet", source)
+    return pip.parent
+
+
+def test_the_tutorial(installed):
+    page = PAGE.read_text("utf-8")
+    assert real_outputs(page, installed) == shown_outputs(page)
+
+
+def test_an_installed_copy(project, installed):
+    rulefold = installed / "rulefold"
     for command in ("init", "build", "measure", "sync --hooks", "site --to site", "suggest time"):
         run(rulefold, *command.split(), env={"HOME": os.environ["HOME"]})
     assert {"AGENTS.md", "measurements/report.md", "site/site.js"} <= project.tree().keys()
