@@ -59,6 +59,23 @@ def test_links_lead_somewhere_and_settings_are_valid(page):
         jsonschema.validate(tomllib.loads(settings), schema("settings"))
 
 
+def anchors_of(page):
+    """The names by which GitHub lets a link lead to a heading of the page."""
+    prose = re.sub(r"(?ms)^(`{3,}).*?^\1$", "", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in re.findall(r"(?m)^#+ (.+)$", prose)}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings_lead_to_headings(page):
+    links = re.findall(r"\]\(([\w/.-]+\.md)?#([^)]+)\)", page.read_text("utf-8"))
+    assert [(file, name) for file, name in links if name not in anchors_of(page.parent / file if file else page)] == []
+
+
+def test_the_readme_leads_to_every_page():
+    table = PAGES[0].read_text("utf-8").partition("## Manual")[2]
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in table] == []
+
+
 def test_the_readmes_commands_for_your_own_project(project):
     open_shop(project)
     [commands] = [block for block in blocks(PAGES[0], "sh") if block.startswith("rulefold scan")]
@@ -78,6 +95,12 @@ def test_the_readmes_figures_are_the_reports():
     summary = json.loads((REPOSITORY / "measurements/report.json").read_bytes())["summary"]
     for key in ("medianTokens", "allHandbooks"):
         assert f"{summary[key]:,.0f}" in PAGES[0].read_text("utf-8")
+
+
+def test_the_readmes_real_repository_is_that_of_the_figures():
+    rows = re.findall(r"(?m)^\|[^|]+\| ([\d,]+) \| ([\d,]+) \|$", PAGES[0].read_text("utf-8"))
+    [start, task] = [f"{before} to {after}" for before, after in rows]
+    assert f"| 2anki/server | adopt's own | {start} | {task} |" in (REPOSITORY / "docs/figures.md").read_text("utf-8")
 
 
 def test_the_python_example(project):
