@@ -21,9 +21,11 @@ def main() -> None:
 
         run(agent=arguments[-1].removeprefix("--agent="))
     else:
+        from rulefold.base.tokenizer.process import allowing_a_second_process
         from rulefold.cli import cli
 
-        cli(prog_name="rulefold")
+        with allowing_a_second_process():
+            cli(prog_name="rulefold")
 
 
 if __name__ == "__main__":

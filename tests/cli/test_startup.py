@@ -5,7 +5,7 @@ import sys
 import pytest
 from helpers import COMMAND
 
-HEAVY = {"markdown_it", "jinja2", "networkx", "tiktoken", "toktok"}
+HEAVY = {"markdown_it", "jinja2", "pygments", "tiktoken"}
 
 
 def imported_by(*arguments):
@@ -17,7 +17,7 @@ def imported_by(*arguments):
 def test_help_loads_no_heavy_library(project):
     project.rule("web/names")
     assert imported_by("--help") & HEAVY == set()
-    assert imported_by("build") >= {"markdown_it", "jinja2", "toktok"}
+    assert imported_by("build") >= {"markdown_it", "jinja2"}
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])

@@ -155,7 +155,7 @@ def test_the_hook_loads_nothing_heavy(hooked):
     done = subprocess.run(command, input=EDIT, capture_output=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert b"PY-BODY" in done.stdout
-    assert loaded.isdisjoint({"click", "yaml", "markdown_it", "networkx", "toktok", "tiktoken", "msgspec", "jinja2"})
+    assert loaded.isdisjoint({"click", "yaml", "markdown_it", "tiktoken", "msgspec", "jinja2"})
     assert loaded.isdisjoint({"typing", "dataclasses"})
 
 

@@ -20,9 +20,9 @@ def test_after_a_build_little_is_loaded(project):
     project.rule("web/a", load="lazy", paths="*.py")
     project.run("build")
     for command in ("build", "check-generated"):
-        assert imports_of(command).isdisjoint({"yaml", "jinja2", "toktok"})
-    assert imports_of("sync", "--agent", "claude,codex").isdisjoint({"markdown_it", "networkx"})
-    assert "toktok" not in imports_of("sync", "--check")
+        assert imports_of(command).isdisjoint({"yaml", "jinja2", "tiktoken", "subprocess"})
+    assert imports_of("sync", "--agent", "claude,codex").isdisjoint({"markdown_it"})
+    assert "tiktoken" not in imports_of("sync", "--check")
 
 
 def test_the_cache_goes_by_content_not_by_time(project):

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from rulefold.base.likeness import likeness
+
 Severity = Literal["error", "warning", "note"]
 
 SUGGESTION = "; did you mean"
@@ -103,7 +105,6 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     Of a name such as `skill/rule-id`, the last part must be close. The skill only breaks a tie: all its rules share
     it, and it may be the very part that the user got wrong.
     """
-    from rapidfuzz import fuzz
 
     def last_part(text: str) -> str:
         return text.lower().rstrip("/").rpartition("/")[2]
@@ -113,11 +114,11 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     scores: dict[str, tuple[float, float]] = {}
     for candidate in sorted(known):
         meant = last_part(candidate)
-        likeness = fuzz.ratio(typed, meant)
+        score = 100 * likeness(typed, meant)
         if typed_words.issubset(meant.split("-")):
-            likeness = max(likeness, _WORDS_LEFT_OUT)
-        if likeness >= _CLOSE_ENOUGH:
-            scores[candidate] = (likeness, fuzz.ratio(name.lower(), candidate.lower()))
+            score = max(score, _WORDS_LEFT_OUT)
+        if score >= _CLOSE_ENOUGH:
+            scores[candidate] = (score, likeness(name.lower(), candidate.lower()))
     if not scores:
         return ""
     closest = max(scores, key=lambda candidate: scores[candidate])

@@ -4,8 +4,16 @@ from collections.abc import Sequence
 
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.settings import FILE_NAME, Tokenizer
+from rulefold.base.tokenizer import process
 
 ENCODING = "o200k_base"
+
+
+def expect_counting(tokenizer: Tokenizer = "embedded") -> None:
+    """Say that tokens will be counted soon, so that the tokenizer can load meanwhile."""
+    aside = process.current.get()
+    if aside and tokenizer == "embedded":
+        aside.start()
 
 
 def tokens_in(text: str) -> int:
@@ -13,12 +21,22 @@ def tokens_in(text: str) -> int:
 
 
 def count_tokens(texts: Sequence[str], tokenizer: Tokenizer = "embedded") -> list[int]:
-    """One count for each text. Loading either engine takes about half a second, so count in batches."""
-    if tokenizer == "embedded":
-        import toktok  # type: ignore[import-untyped]
+    """One count for each text."""
+    if not texts:
+        return []
+    if tokenizer == "tiktoken":
+        return _count_with_downloaded_vocabulary(texts)
+    aside = process.current.get()
+    if aside and (counts := aside.count(texts)):
+        return counts
 
-        return list(toktok.batch_count(texts, ENCODING))
+    from rulefold.base.tokenizer.engine import count_with, embedded_encoding
 
+    return count_with(embedded_encoding(), texts)
+
+
+def _count_with_downloaded_vocabulary(texts: Sequence[str]) -> list[int]:
+    """tiktoken as it comes, on whole texts. So this setting also checks the other."""
     import tiktoken
 
     try:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from textwrap import indent
 
 from msgspec.structs import replace
-from rapidfuzz.distance import Prefix
 
 from rulefold.adoption.upstream.costs import RULES_IN_A_TASK
 from rulefold.adoption.upstream.review import SkillReview
 from rulefold.adoption.upstream.rule_changes import ChangedNames
 from rulefold.adoption.upstream.run import SourceMove, UpstreamResult
 from rulefold.base.diagnostics import Diagnostic
+from rulefold.base.likeness import first_difference
 from rulefold.base.text import one_line, printable
 from rulefold.cli.output import finish, table
 from rulefold.model.layout import UPSTREAM_COPIES
@@ -112,7 +112,7 @@ def _findings(findings: Sequence[Finding]) -> Iterator[str]:
     losses_first = sorted(findings, key=lambda finding: not finding.is_loss)
     for finding in losses_first[:_FINDINGS_SHOWN]:
         yield f"    audit: {finding.kind}: {finding.message}"
-        same = Prefix.similarity(one_line(finding.old.text), one_line(finding.new.text))
+        same = first_difference(one_line(finding.old.text), one_line(finding.new.text))
         yield from (_passage(passage, same) for passage in (finding.old, finding.new))
     if len(findings) > _FINDINGS_SHOWN:
         yield f"    audit: {len(findings) - _FINDINGS_SHOWN:,} more; --format json lists them"

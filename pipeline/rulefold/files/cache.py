@@ -30,6 +30,10 @@ class CacheEntry(Generic[T]):
         self.folder = folder
         self.shape = shape
 
+    def exists(self) -> bool:
+        """Whether there is a value at all, whatever its key."""
+        return os.path.exists(self._file())
+
     def read(self, key: bytes) -> T | None:
         """The value that was written with this key, if it is still there and whole."""
         try:

@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from rulefold.base.diagnostics import Position, Report, RulefoldError, failure
+from rulefold.base.likeness import is_one_typo_apart
 from rulefold.base.text import decode
 from rulefold.markdown.loose_yaml import load_mapping, repeated_key
 from rulefold.markdown.spaces import ODD_SPACES, ZERO_WIDTH
@@ -175,11 +176,11 @@ def _usual_name(key: str, spellings: Mapping[str, str]) -> str | None:
 
 def near_miss(key: str, spellings: Mapping[str, str]) -> str | None:
     """The known key that is at most one typo away."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    closest = process.extractOne(key, list(spellings), scorer=OSA.distance, processor=loosely_spelt, score_cutoff=1)
-    return closest[0] if closest else None
+    typed = loosely_spelt(key)
+    known = {name: loosely_spelt(name) for name in spellings}
+    closest_first = [name for name in known if known[name] == typed]
+    closest_first += [name for name in known if is_one_typo_apart(known[name], typed)]
+    return closest_first[0] if closest_first else None
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]

@@ -4,7 +4,6 @@ Any key is allowed. One that is listed here has its misspellings caught, and app
 new key, give `model.rule.Rule` a field for it, and fill that in `compiler.parse.rule`.
 """
 
-import re
 from typing import Literal, NamedTuple
 
 from rulefold.model.agents import AGENTS, DEFAULT_AGENTS
@@ -27,7 +26,7 @@ class Key(NamedTuple):
 
 def loosely_spelt(name: str) -> str:
     """A name without what its spellings differ in: `failureMode`, `failure_mode` and `Failure-Mode` give the same."""
-    return re.sub("[-_ ]", "", name).lower()
+    return name.replace("-", "").replace("_", "").replace(" ", "").lower()
 
 
 def _agent_by_prefix() -> dict[str, str]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from rulefold.base import limits
 from rulefold.base.diagnostics import Diagnostic, Position, Report
 from rulefold.base.settings import Settings
+from rulefold.base.tokens import expect_counting
 from rulefold.files.cache import CacheEntry
 from rulefold.model import layout
 from rulefold.model.manifest import layer_sizes
@@ -75,6 +76,7 @@ def compile_stamped(stamp: Stamp) -> "Build":
     if cached := entry.read(stamp.key):
         return cached
 
+    expect_counting(stamp.settings.tokenizer)
     from rulefold.compiler.compile import compile_skills
 
     build = compile_skills(stamp.sources, stamp.settings)

@@ -1,8 +1,10 @@
 """Score how well each rule fits a task, by the words that they share (BM25)."""
 
+import math
 import re
 from collections.abc import Sequence
 
+from rulefold.base.bm25 import term_weights
 from rulefold.base.words import terms
 from rulefold.model import layout
 from rulefold.model.catalog import Entry
@@ -13,6 +15,9 @@ from rulefold.selection.library import Library
 # These weights were chosen on one set of tasks. `scripts/score_suggest.py` scores them on others.
 _CONDITION_WEIGHT = 2  # a condition describes tasks, as the query does, so it says more than the rule's text
 _SHARE_FOR_TARGETS = 0.4
+# These are BM25's usual values.
+_SATURATION = 1.5
+_LENGTH_EFFECT = 0.75
 
 _FOLDERS_OF_A_FILE = re.compile(
     r"""
@@ -21,7 +26,6 @@ _FOLDERS_OF_A_FILE = re.compile(
     """,
     re.VERBOSE,
 )
-_NO_TERMS = ["-"]  # stands in for a text without words, which bm25s cannot index; no query holds it
 
 
 def score_rules(library: Library, entries: Sequence[Entry], task: str) -> dict[RuleRef, float]:
@@ -38,14 +42,17 @@ def score_rules(library: Library, entries: Sequence[Entry], task: str) -> dict[R
 
 
 def _bm25(texts: Sequence[str], query: list[str]) -> list[float]:
-    if not texts or not query:
-        return [0.0 for _ in texts]
-
-    import bm25s  # type: ignore[import-untyped]
-
-    ranker = bm25s.BM25()
-    ranker.index([terms(text, split_identifiers=True) or _NO_TERMS for text in texts], show_progress=False)
-    return [float(score) for score in ranker.get_scores(query)]
+    """A score for each text, as Lucene computes it."""
+    # A text without words counts as one word long.
+    in_terms = {number: terms(text, split_identifiers=True) or [""] for number, text in enumerate(texts)}
+    weights = term_weights(in_terms, _SATURATION, _LENGTH_EFFECT)
+    scores = [0.0] * len(texts)
+    for term in query:
+        holders = weights.get(term, {})
+        rarity = math.log(1 + (len(texts) - len(holders) + 0.5) / (len(holders) + 0.5))
+        for number, weight in holders.items():
+            scores[number] += rarity * weight
+    return scores
 
 
 def _spread_along_edges(scores: dict[RuleRef, float], entries: Sequence[Entry]) -> dict[RuleRef, float]:

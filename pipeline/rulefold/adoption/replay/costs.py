@@ -3,7 +3,7 @@
 import functools
 import posixpath
 import statistics
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -55,9 +55,9 @@ class _LaterRead(NamedTuple):
 class Meter:
     """Prices a project, as it is or as a plan would leave it, on one history."""
 
-    def __init__(self, history: TaskHistory, count: Callable[[str], int] = tokens_in) -> None:
+    def __init__(self, history: TaskHistory) -> None:
         self.history = history
-        self.tokens = functools.cache(count)
+        self.tokens = functools.cache(tokens_in)
 
     def cost(self, agent: Agent, project: ProjectFiles, besides: Sequence[LoadedFile] = ()) -> AgentCost:
         """`besides` is what the agent loads from outside the project."""

@@ -1,7 +1,7 @@
 """A scan, told in order: find the agents, price what they load, look for faults, and try adopt's own plan."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,14 +29,12 @@ class Scan:
     diagnostics: tuple[Diagnostic, ...]
 
 
-def scan_project(
-    root: Path, agents: Sequence[str], count_tokens: Callable[[str], int], with_personal: bool = False
-) -> Scan:
+def scan_project(root: Path, agents: Sequence[str], with_personal: bool = False) -> Scan:
     """Without `agents`, those that the project shows signs of. `with_personal` counts the user's own files too."""
     report = Report()
     project = ProjectFiles.open(root)
     agents = tuple(dict.fromkeys(agents)) or agents_in_use(project)
-    meter = Meter(TaskHistory.of(project), count_tokens)
+    meter = Meter(TaskHistory.of(project))
     flag_faults(project, agents, report)
     runs = []
     with report.collecting():

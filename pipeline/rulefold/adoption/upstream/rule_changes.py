@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from rulefold.base.diagnostics import Report, RulefoldError
 from rulefold.base.formats import Record
+from rulefold.base.likeness import likeness
 from rulefold.base.settings import Examples
 from rulefold.base.text import canonical, decode
 from rulefold.compiler.parse.contents import find_handbook, find_rule_files
@@ -76,13 +75,16 @@ def _renamings(gone: Mapping[str, str], come: Mapping[str, str]) -> dict[str, st
     if len(old_words) * len(new_words) > _MOST_PAIRS:
         return renamed
 
-    pairs = [
-        (Indel.normalized_similarity(before, after), old, new)
-        for old, before in old_words.items()
-        for new, after in new_words.items()
-    ]
-    for likeness, old, new in sorted(pairs, reverse=True):
-        if likeness >= _SAME_RULE and old not in renamed and new not in taken:
+    new_vocabularies = {name: set(words) for name, words in new_words.items()}
+    pairs = []
+    for old, before in old_words.items():
+        for new, after in new_words.items():
+            # Whatever their order, no more words than these are in common. That spares most of the comparisons.
+            at_most = sum(map(new_vocabularies[new].__contains__, before))
+            if 2 * at_most >= _SAME_RULE * (len(before) + len(after)):
+                pairs.append((likeness(before, after), old, new))
+    for score, old, new in sorted(pairs, reverse=True):
+        if score >= _SAME_RULE and old not in renamed and new not in taken:
             renamed[old] = new
             taken.add(new)
     return renamed

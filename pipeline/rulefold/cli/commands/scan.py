@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulefold.base.text import plural
+from rulefold.base.tokens import expect_counting
 from rulefold.cli.options import agents_option
 from rulefold.cli.output import finish, reporting
 from rulefold.cli.paths import project_argument, standing_in
@@ -26,12 +27,11 @@ def command(root: Path, agents: tuple[str, ...], with_personal: bool, output: st
 
     Without --agent, it looks at each agent that the project shows signs of.
     """
-    from rulefold.base.token_process import counting_aside
-
-    with counting_aside() as count_tokens, standing_in(root):
+    expect_counting()
+    with standing_in(root):
         from rulefold.adoption.scan.run import scan_project
 
-        scan = scan_project(Path(), agents, count_tokens, with_personal)
+        scan = scan_project(Path(), agents, with_personal)
     finish(
         output,
         scan.diagnostics,

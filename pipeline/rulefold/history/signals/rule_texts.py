@@ -1,15 +1,17 @@
 """How much each word says of each rule."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from rulefold.base.bm25 import term_weights
 from rulefold.base.words import terms
 from rulefold.history.queries import QueryWord
 from rulefold.model.ref import RuleRef
 
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.5
+_SCALE = _SATURATION + 1  # so that a word that stands once in a text of the mean length weighs 1
 _USUAL_RULES = 90
 _RULES_ADDED = 5  # or no word would count for anything where there is just one rule
 
@@ -21,14 +23,9 @@ class RuleTexts:
     """
 
     def __init__(self, texts: Mapping[RuleRef, str]) -> None:
-        counts = {ref: Counter(terms(text, split_identifiers=True)) for ref, text in texts.items()}
-        mean_length = sum(found.total() for found in counts.values()) / max(len(counts), 1) or 1
-        self._weights: dict[str, dict[RuleRef, float]] = defaultdict(dict)
-        for ref, found in counts.items():
-            damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * found.total() / mean_length)
-            for term, times in found.items():
-                self._weights[term][ref] = times * (_SATURATION + 1) / (times + damping)
-        self._size = len(counts) + _RULES_ADDED
+        in_terms = {ref: terms(text, split_identifiers=True) for ref, text in texts.items()}
+        self._weights = term_weights(in_terms, _SATURATION, _LENGTH_EFFECT)
+        self._size = len(texts) + _RULES_ADDED
         self._by_word: dict[QueryWord, dict[RuleRef, float]] = {}
 
     def weights(self, word: QueryWord) -> dict[RuleRef, float]:
@@ -36,7 +33,7 @@ class RuleTexts:
         if word not in self._by_word:
             by_term = [self._weights.get(term, {}) for term in word]
             holders = [ref for ref in by_term[0] if all(ref in weights for weights in by_term)]
-            rarity = math.log(self._size / max(len(holders), 1), _USUAL_RULES)
+            rarity = _SCALE * math.log(self._size / max(len(holders), 1), _USUAL_RULES)
             self._by_word[word] = {ref: rarity * min(weights[ref] for weights in by_term) for ref in holders}
         return self._by_word[word]
 

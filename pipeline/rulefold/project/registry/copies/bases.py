@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import Indel
-
+from rulefold.base.likeness import distance, likeness
 from rulefold.base.text import canonical
 from rulefold.project.registry.copies.branch import BranchEvidence
 from rulefold.project.registry.copies.published import PublishedPast
@@ -135,9 +134,8 @@ class BaseFinder:
             return FoundBase(NO_FILE)
 
         ours = _lines(self.local[path])
-        closest = min(possible, key=lambda version: Indel.distance(ours, _lines(self.published.content(path, version))))
-        likeness = Indel.normalized_similarity(ours, _lines(self.published.content(path, closest)))
-        if not known_by_then and likeness < _LEAST_LIKENESS:
+        closest = min(possible, key=lambda version: distance(ours, _lines(self.published.content(path, version))))
+        if not known_by_then and likeness(ours, _lines(self.published.content(path, closest))) < _LEAST_LIKENESS:
             return FoundBase(NO_FILE)
         return FoundBase(closest, "guessed" if len(versions) > 1 else None)
 

@@ -1,0 +1,1 @@
+"""The tokenizer behind `base.tokens`: tiktoken, with a vocabulary that needs no download."""

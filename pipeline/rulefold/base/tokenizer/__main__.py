@@ -1,0 +1,15 @@
+"""The second process: it loads the tokenizer, and then answers each list of texts with their counts."""
+
+import gc
+import marshal
+import sys
+
+gc.disable()  # the vocabulary is 200,000 objects without a cycle
+
+if __name__ == "__main__":
+    from rulefold.base.tokenizer.engine import count_with, embedded_encoding
+
+    encoding = embedded_encoding()
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        marshal.dump(count_with(encoding, marshal.load(sys.stdin.buffer)), sys.stdout.buffer)
+        sys.stdout.buffer.flush()

@@ -1,0 +1,74 @@
+"""Counting with tiktoken, in this process."""
+
+import functools
+import os
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+import msgspec
+import tiktoken
+
+VOCABULARY = os.path.join(os.path.dirname(__file__), "o200k_base.msgpack")
+"""Every token's bytes, in the order of their ranks. `scripts/pack_vocabulary.py` writes it."""
+
+# How o200k_base cuts text into pieces before it merges bytes. No token reaches from one piece into the next.
+_BEFORE_A_WORD = r"[^\r\n\p{L}\p{N}]?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+_PIECES = (
+    f"{_BEFORE_A_WORD}{_UPPER}*{_LOWER}+{_CONTRACTION}",
+    f"{_BEFORE_A_WORD}{_UPPER}+{_LOWER}*{_CONTRACTION}",
+    r"\p{N}{1,3}",
+    r" ?[^\s\p{L}\p{N}]+[\r\n/]*",
+    r"\s*[\r\n]+",
+    r"\s+(?!\S)",
+    r"\s+",
+)
+# By those patterns, a piece always ends after a line break that is followed by anything but white space or a slash.
+_END_OF_A_PARAGRAPH = re.compile(r"\n\n(?=[^\s/])")
+
+_LONGEST_BLANK = 1 << 19  # on about twice as much white space in a row, tiktoken's stack overflows
+_OVERLONG_BLANK = re.compile(rf"(?<![^\S\r\n])[^\S\r\n]{{{_LONGEST_BLANK},}}")
+_PARAGRAPHS_FOR_A_THREAD = 1000
+
+
+@functools.cache
+def embedded_encoding() -> tiktoken.Encoding:
+    with open(VOCABULARY, "rb") as file:
+        tokens = msgspec.msgpack.decode(file.read(), type=list[bytes])
+    ranks = dict(zip(tokens, count()))
+    return tiktoken.Encoding("embedded", pat_str="|".join(_PIECES), mergeable_ranks=ranks, special_tokens={})
+
+
+def count_with(encoding: tiktoken.Encoding, texts: Sequence[str]) -> list[int]:
+    """One count for each text. A rule's paragraphs stand in several layers, and each is encoded only once."""
+    in_paragraphs = [_paragraphs(text) for text in texts]
+    distinct = list(dict.fromkeys(paragraph for paragraphs in in_paragraphs for paragraph in paragraphs))
+
+    def count_from(start: int) -> dict[str, int]:
+        share = distinct[start : start + _PARAGRAPHS_FOR_A_THREAD]
+        return {paragraph: _count(encoding, paragraph) for paragraph in share}
+
+    counts: dict[str, int] = {}
+    starts = range(0, len(distinct), _PARAGRAPHS_FOR_A_THREAD)
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        for found in (threads.map if len(starts) > 1 else map)(count_from, starts):
+            counts |= found
+    return [sum(counts[paragraph] for paragraph in paragraphs) for paragraphs in in_paragraphs]
+
+
+def _paragraphs(text: str) -> list[str]:
+    *ended, last = _END_OF_A_PARAGRAPH.split(text)
+    return [*(f"{paragraph}\n\n" for paragraph in ended), last]
+
+
+def _count(encoding: tiktoken.Encoding, text: str) -> int:
+    cuts = [0]
+    if len(text) > _LONGEST_BLANK:
+        for blank in _OVERLONG_BLANK.finditer(text):
+            cuts += range(blank.start() + _LONGEST_BLANK, blank.end(), _LONGEST_BLANK)
+    ends = [*cuts[1:], len(text)]
+    return sum(len(encoding.encode_ordinary(text[start:end])) for start, end in zip(cuts, ends, strict=True))

@@ -1,0 +1,94 @@
+"""The embedded tokenizer, against tiktoken as it comes."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pack_vocabulary import packed_vocabulary
+
+from rulefold.base.tokenizer import engine, process
+from rulefold.base.tokens import count_tokens, expect_counting
+
+# What decides where a piece of text ends, and so where a text may be cut.
+FRAGMENTS = ["\n", "\n\n", "\r\n", " ", "  ", "\t", "\u00a0", "\x1c", "\x85", "/", "#", "{", ".", "'s", "'LL", "12"]
+FRAGMENTS += ["word", "Word", "WORD", "이름", "e\u0301", "🙂", "<|endoftext|>"]
+TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.characters(codec="utf-8"), max_size=30).map("".join)
+
+
+def test_the_shipped_vocabulary_is_tiktokens():
+    assert Path(engine.VOCABULARY).read_bytes() == packed_vocabulary()
+
+
+@settings(max_examples=500)
+@given(st.lists(TEXTS, max_size=4))
+def test_both_settings_give_the_same_counts(texts):
+    assert count_tokens(texts) == count_tokens(texts, "tiktoken")
+
+
+def test_a_batch_that_is_shared_among_threads():
+    texts = [f"Rule {number}.\n\nThe same words.\n\n{'word ' * (number % 7)}{number}" for number in range(2500)]
+    assert count_tokens(texts) == count_tokens(texts, "tiktoken")
+
+
+def test_more_white_space_than_tiktoken_can_take_at_once():
+    [some, more] = count_tokens([" " * 128_000 + "end", " " * 1_408_000 + "end"])
+    assert more == some + 10_000  # the longest token is 128 spaces
+
+
+@pytest.fixture
+def children(monkeypatch):
+    """The processes that are started to count tokens."""
+    started = []
+
+    class Watched(subprocess.Popen):
+        def __init__(self, command, **options):
+            super().__init__(command, **options)
+            if command[-1] == "rulefold.base.tokenizer":
+                started.append(self)
+
+    monkeypatch.setattr(subprocess, "Popen", Watched)
+    return started
+
+
+def test_a_second_process_counts_and_ends_with_the_program(children, monkeypatch):
+    texts = ["", "이름 🙂\r\n", "word " * 100_000]
+    expected = count_tokens(texts)
+    monkeypatch.delattr(engine, "embedded_encoding")
+    with process.allowing_a_second_process():
+        expect_counting()
+        expect_counting()
+        assert count_tokens(texts) == count_tokens(texts) == expected
+    [child] = children
+    assert child.returncode is not None
+
+
+def test_counting_goes_on_if_that_process_dies_or_cannot_start(children, monkeypatch):
+    with process.allowing_a_second_process():
+        expect_counting()
+        children[0].kill()
+        assert count_tokens(["two words"]) == count_tokens(["two words"]) == [2]
+    monkeypatch.setattr(sys, "executable", "/no/python")
+    with process.allowing_a_second_process():
+        expect_counting()
+        assert count_tokens(["two words"]) == [2]
+
+
+def test_only_a_command_that_will_count_starts_that_process(project, children):
+    def starts_one(*arguments):
+        children.clear()
+        with process.allowing_a_second_process():
+            project.run(*arguments)
+        return bool(children)
+
+    project.rule("web/a")
+    commands = ["build", "sync", "build", "sync", "index", "check-generated"]
+    assert [starts_one(command) for command in commands] == [True, True, False, False, False, False]
+
+
+def test_a_program_that_imports_rulefold_gets_no_child(project, children):
+    project.rule("web/a")
+    project.run("build")
+    assert not children
