@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from rulefold.base.diagnostics import Diagnostic, RulefoldError
 from rulefold.base.settings import FILE_NAME, Settings, with_skills
-from rulefold.files.outputs import as_last_built
+from rulefold.files.last_build import as_last_built
 from rulefold.project.builds import build_project, compile_project
 from rulefold.project.checks import check_project
 from rulefold.project.root import Workplace
@@ -22,9 +22,10 @@ from rulefold.reports.audit.trees import SINGLE_FILE, Tree, audit_trees
 from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import Library
+from rulefold.selection.receipt_files import verify_mapping
 from rulefold.selection.review.findings import Review
 from rulefold.selection.review.run import ChangeRequest, Reviewer
-from rulefold.selection.run import PackRequest, run_pack, verify_mapping
+from rulefold.selection.run import PackRequest, run_pack
 from rulefold.selection.suggest import suggest
 
 __all__ = ["Diagnostic", "Review", "RulefoldError", "Rules", "audit_text", "build", "check_generated"]

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from pack_vocabulary import packed_vocabulary
 
 from rulefold.base.tokenizer import engine, process
-from rulefold.base.tokens import count_tokens, expect_counting
+from rulefold.base.tokens import chapters, count_tokens, expect_counting
 
 # What decides where a piece of text ends, and so where a text may be cut.
-FRAGMENTS = ["\n", "\n\n", "\r\n", " ", "  ", "\t", "\u00a0", "\x1c", "\x85", "/", "#", "{", ".", "'s", "'LL", "12"]
-FRAGMENTS += ["word", "Word", "WORD", "이름", "e\u0301", "🙂", "<|endoftext|>"]
+FRAGMENTS = ["\n", "\n\n", "\r\n", " ", "  ", "\t", "\u00a0", "\x1c", "\x85", "/", "\n#", "\n {\n", ".", "'s", "'LL"]
+FRAGMENTS += ["12", "word", "Word", "WORD", "이름", "e\u0301", "🙂", "<|endoftext|>"]
 TEXTS = st.lists(st.sampled_from(FRAGMENTS) | st.characters(codec="utf-8"), max_size=30).map("".join)
 
 
@@ -28,9 +28,11 @@ def test_both_settings_give_the_same_counts(texts):
     assert count_tokens(texts) == count_tokens(texts, "tiktoken")
 
 
-def test_a_batch_that_is_shared_among_threads():
-    texts = [f"Rule {number}.\n\nThe same words.\n\n{'word ' * (number % 7)}{number}" for number in range(2500)]
-    assert count_tokens(texts) == count_tokens(texts, "tiktoken")
+@settings(max_examples=500)
+@given(TEXTS)
+def test_the_counts_of_chapters_add_up(text):
+    assert "".join(chapters(text)) == text
+    assert [sum(count_tokens(chapters(text), "tiktoken"))] == count_tokens([text], "tiktoken")
 
 
 def test_more_white_space_than_tiktoken_can_take_at_once():
@@ -59,7 +61,7 @@ def test_a_second_process_counts_and_ends_with_the_program(children, monkeypatch
     monkeypatch.delattr(engine, "embedded_encoding")
     with process.allowing_a_second_process():
         expect_counting()
-        expect_counting()
+        expect_counting(similar_texts=["word " * 100_000])
         assert count_tokens(texts) == count_tokens(texts) == expected
     [child] = children
     assert child.returncode is not None

@@ -3,7 +3,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from helpers import COMMAND, REPOSITORY
+from helpers import COMMAND, REPOSITORY, commit
 
 from rulefold.base.settings import Settings
 from rulefold.project.builds import compile_project
@@ -23,6 +23,17 @@ def test_after_a_build_little_is_loaded(project):
         assert imports_of(command).isdisjoint({"yaml", "jinja2", "tiktoken", "subprocess"})
     assert imports_of("sync", "--agent", "claude,codex").isdisjoint({"markdown_it"})
     assert "tiktoken" not in imports_of("sync", "--check")
+
+
+def test_the_commands_of_a_task_load_little(project):
+    project.rule("web/a", paths="['*.{py,pyi}']", whenCode="open\\(")
+    project.run("build")
+    commit()
+    project.write("new.py", "open(name)\n")
+    imports_of("review")
+    heavy = {"yaml", "jinja2", "markdown_it", "pathspec", "tiktoken", "filelock", "rulefold.files.writer"}
+    for command in (["index"], ["pack", "W1"], ["review"]):
+        assert imports_of(*command) & heavy == set()
 
 
 def test_the_cache_goes_by_content_not_by_time(project):
@@ -46,7 +57,7 @@ def test_a_damaged_missing_or_unwritable_cache_changes_no_result(project):
 
     expected, folder = results(), Path.home() / ".cache/rulefold"
     entries = list(folder.iterdir())
-    assert len(entries) == 3
+    assert len(entries) == 4
     for entry in entries:
         data = entry.read_bytes()
         entry.write_bytes(data[:40] + data[40:].replace(b"1", b"7"))

@@ -11,7 +11,7 @@ from rulefold.compiler.compile import compile_skills
 from rulefold.compiler.split.folder import skill_files
 from rulefold.compiler.split.handbook import split_handbook
 from rulefold.compiler.split.rule_files import SplitRule
-from rulefold.files.outputs import as_last_built
+from rulefold.files.last_build import as_last_built
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import SkillFolder
 from rulefold.markdown.conflicts import refuse_conflicts

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
@@ -24,6 +25,10 @@ class Record(Struct, frozen=True, rename="camel", omit_defaults=True):
 
 def load_json(data: bytes, shape: type[T], file: str) -> T:
     """Read a JSON file as a value of this shape. `file` names it in errors."""
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+        return msgspec.json.decode(data, type=shape, dec_hook=from_plain_text)
+
+    # This way is several times slower, but it takes a BOM, and can name the line of a fault.
     text = decode(data, file)
     try:
         value = json.loads(text)

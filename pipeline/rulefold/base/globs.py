@@ -4,9 +4,10 @@ import functools
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rulefold.base.matching import path_matches
+from rulefold.base.memo import remembered
 
 if TYPE_CHECKING:
     from rulefold.base.matching import PathPattern
@@ -48,6 +49,7 @@ def abridged(globs: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(short))
 
 
+@functools.lru_cache(maxsize=4096)
 def check(glob: str) -> None:
     """Raise ValueError, with the reason, for a glob that cannot be used."""
     if re.search(r"\\(?:[\w*/]|$)", glob):
@@ -60,6 +62,8 @@ def check(glob: str) -> None:
 
 def split_outside_braces(text: str) -> list[str]:
     """Split a comma list, leaving `{a,b}` whole."""
+    if "{" not in text:
+        return [item.strip() for item in text.split(",") if item.strip()]
     items = []
     start = depth = 0
     for mark in re.finditer("[{},]", text):
@@ -111,6 +115,10 @@ def rooted(glob: str) -> Iterator[str]:
 
 @functools.lru_cache(maxsize=4096)
 def compiled(glob: str) -> tuple["PathPattern", ...]:
+    return tuple(remembered(list[Any], glob, _compile, glob))
+
+
+def _compile(glob: str) -> list["PathPattern"]:
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
     patterns: list[PathPattern] = []
@@ -122,7 +130,7 @@ def compiled(glob: str) -> tuple["PathPattern", ...]:
         plain_pieces = re.split(r"\[.*\]|\\.|[*?/\[]", body)
         literal = max(plain_pieces, key=len).lower()
         patterns.append({"literal": literal, "regex": str(regex), "includes": bool(includes)})
-    return tuple(patterns)
+    return patterns
 
 
 def compiled_all(globs: Iterable[str]) -> list["PathPattern"]:

@@ -48,8 +48,16 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def page_of(lines: Iterable[str]) -> str:
+    """These lines as one text, which ends with one line break."""
+    return "\n".join(lines).rstrip() + "\n"
+
+
 def printable(text: str) -> str:
     """Other people's text for a terminal: what would steer the terminal, or would not show, is written as an escape."""
+    if text.isascii() and text.replace("\n", "").isprintable():
+        return text
+
     from rulefold.base.invisible import hidden_runs  # few commands need its tables
 
     def escaped(found: re.Match[str]) -> str:

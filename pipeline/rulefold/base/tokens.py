@@ -1,6 +1,8 @@
 """Exact o200k_base token counts. Special-token text counts as plain text."""
 
+import re
 from collections.abc import Sequence
+from threading import Thread
 
 from rulefold.base.diagnostics import Position, failure
 from rulefold.base.settings import FILE_NAME, Tokenizer
@@ -9,11 +11,16 @@ from rulefold.base.tokenizer import process
 ENCODING = "o200k_base"
 
 
-def expect_counting(tokenizer: Tokenizer = "embedded") -> None:
-    """Say that tokens will be counted soon, so that the tokenizer can load meanwhile."""
+def expect_counting(tokenizer: Tokenizer = "embedded", similar_texts: Sequence[str] = ()) -> None:
+    """Say that tokens will be counted soon, so that the tokenizer can load meanwhile.
+
+    It then goes on with `similar_texts`, whose paragraphs are likely to be asked for.
+    """
     aside = process.current.get()
     if aside and tokenizer == "embedded":
         aside.start()
+        if similar_texts:
+            Thread(target=aside.count, args=[similar_texts], daemon=True).start()
 
 
 def tokens_in(text: str) -> int:
@@ -30,9 +37,15 @@ def count_tokens(texts: Sequence[str], tokenizer: Tokenizer = "embedded") -> lis
     if aside and (counts := aside.count(texts)):
         return counts
 
-    from rulefold.base.tokenizer.engine import count_with, embedded_encoding
+    from rulefold.base.tokenizer.engine import TokenCounter
 
-    return count_with(embedded_encoding(), texts)
+    return TokenCounter().count(texts)
+
+
+def chapters(text: str) -> list[str]:
+    """A text, cut before each heading and each object in a JSON list. No token spans a cut, so the counts add up."""
+    *ended, last = re.split(r"\n(?=#| *\{\n)", text)
+    return [*(f"{chapter}\n" for chapter in ended), last]
 
 
 def _count_with_downloaded_vocabulary(texts: Sequence[str]) -> list[int]:

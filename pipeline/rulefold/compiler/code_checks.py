@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from rulefold.base.globs import compiled_all
-from rulefold.compiler.parse.literals import needed_literals
+from rulefold.base.memo import remembered
+from rulefold.compiler.parse.literals import Need, needed_literals
 from rulefold.model.catalog import Catalog
 from rulefold.model.code_pattern import CodePattern
 
@@ -40,7 +41,8 @@ def grouped_by_files(checks: "Iterable[tuple[tuple[str, ...], CodeCheck]]") -> l
 
 def code_check(pattern: CodePattern, rule: str = "") -> "CodeCheck":
     if pattern.ast is None:
-        return {"rule": rule, "regex": pattern.pattern, "needs": needed_literals(pattern.pattern)}
+        needs = remembered(list[Need], pattern.pattern, needed_literals, pattern.pattern)
+        return {"rule": rule, "regex": pattern.pattern, "needs": needs}
     check: CodeCheck = {"rule": rule, "ast": pattern.ast}
     if pattern.language:
         check["language"] = pattern.language

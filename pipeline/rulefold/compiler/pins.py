@@ -1,35 +1,54 @@
 """The last stage: pin every source and output in the manifest."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 
 from rulefold.base.gist import gist_checksum, may_be_formatted
-from rulefold.base.memo import remembered_each
-from rulefold.base.settings import Settings
+from rulefold.base.memo import fingerprint, remembered, remembered_each
+from rulefold.base.settings import Settings, Tokenizer
 from rulefold.base.text import as_text, canonical, sha256
-from rulefold.base.tokens import ENCODING, count_tokens
+from rulefold.base.tokens import ENCODING, chapters, count_tokens
 from rulefold.model.catalog import Catalog
 from rulefold.model.manifest import FORMAT, FilePin, Manifest, SkillPin
+
+_COUNTED_IN_CHAPTERS = 16_000  # bytes
 
 
 def pin(files: Mapping[str, bytes], sources: Mapping[str, bytes], catalog: Catalog, settings: Settings) -> Manifest:
     """A copied file is pinned with plain line breaks, so that the manifest is the same in every checkout."""
-
-    def pins_of(files: Sequence[bytes]) -> list[FilePin]:
-        contents = [canonical(data) for data in files]
-        counts = count_tokens([as_text(data) or "" for data in contents], settings.tokenizer)
-        return [FilePin(sha256(data), len(data), tokens) for data, tokens in zip(contents, counts, strict=True)]
-
-    formatted = {path: data for path, data in files.items() if may_be_formatted(path)}
+    contents = {path: canonical(data) for path, data in files.items()}
+    hashes = {path: hashlib.sha256(data).digest() for path, data in contents.items()}
+    tokens = _token_counts({hashes[path]: data for path, data in contents.items()}, settings.tokenizer)
     return Manifest(
         format=FORMAT,
         encoding=ENCODING,
         skills={name: SkillPin(skill.digest) for name, skill in catalog.skills.items()},
-        files=dict(zip(files, remembered_each(list(files.values()), pins_of), strict=True)),
+        files={path: FilePin(hashes[path].hex(), len(data), tokens[hashes[path]]) for path, data in contents.items()},
         sources={path: sha256(data) for path, data in sources.items()},
         expand=settings.expand_level,
-        gists=dict(zip(formatted, remembered_each(list(formatted.items()), _gists_of), strict=True)),
+        gists={
+            path: remembered(str, (path, hashes[path]), gist_checksum, path, data)
+            for path, data in contents.items()
+            if may_be_formatted(path)
+        },
     )
 
 
-def _gists_of(files: Sequence[tuple[str, bytes]]) -> list[str]:
-    return [gist_checksum(path, canonical(data)) for path, data in files]
+def _token_counts(files: Mapping[bytes, bytes], tokenizer: Tokenizer) -> dict[bytes, int]:
+    """Both are by hash. A handbook changes with every rule, so a large file's chapters are remembered one by one."""
+    texts: dict[bytes, bytes | str] = {}
+    keys_by_file = {}
+    for file, data in files.items():
+        if len(data) < _COUNTED_IN_CHAPTERS:
+            texts[file] = data
+            keys_by_file[file] = [file]
+        else:
+            keyed = [(fingerprint(chapter), chapter) for chapter in chapters(as_text(data) or "")]
+            texts.update(keyed)
+            keys_by_file[file] = [key for key, _chapter in keyed]
+
+    def count_new(new: Sequence[bytes | str]) -> list[int]:
+        return count_tokens([text if isinstance(text, str) else as_text(text) or "" for text in new], tokenizer)
+
+    counts = remembered_each(int, texts, count_new)
+    return {file: sum(counts[key] for key in keys) for file, keys in keys_by_file.items()}

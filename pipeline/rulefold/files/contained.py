@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from pathlib import Path
 
 from rulefold.base import limits
@@ -16,6 +17,7 @@ class ContainedFolder:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._prefix = f"{root}/"
         # This spares asking the system about the same folders for each of thousands of files.
         self._checked_folders = {""}
 
@@ -26,7 +28,8 @@ class ContainedFolder:
         """The system's name for a path, provided that its spelling stays inside the folder."""
         if _UNSAFE_IN_PATH.search(f"/{path}/") or os.path.splitdrive(path)[0]:
             raise failure("outside-target", Position(self.root.as_posix()), f"the path `{path}` leaves this folder")
-        return f"{self.root}/{os.fsdecode(path.encode())}"  # names are UTF-8 whatever the locale
+        name = path if path.isascii() else os.fsdecode(path.encode())  # names are UTF-8 whatever the locale
+        return self._prefix + name
 
     def locate(self, path: str) -> str:
         """Like `join`, provided also that no symlink or file stands on the way."""
@@ -46,16 +49,19 @@ class ContainedFolder:
 
     def read(self, path: str) -> bytes | None:
         """What a file holds at this moment, or None when there is no file."""
-        if not os.path.lexists(self.locate_in_checked_folder(path)):
+        file = self.locate_in_checked_folder(path)
+        try:
+            status = os.lstat(file)
+        except OSError:
             return None
-        file = self.locate(path)
-        if not os.path.isfile(file):
+        if not stat.S_ISREG(status.st_mode):
+            self.locate(path)  # which refuses a symlink
             raise failure("not-ours", self.at(path), "a folder or device stands where this file belongs", "Move it.")
-        if os.path.getsize(file) > limits.OUTPUT_BYTES:
+        if status.st_size > limits.OUTPUT_BYTES:
             message = f"a file of more than {limits.OUTPUT_BYTES:,} bytes stands where rulefold writes"
             raise failure("too-large", self.at(path), message, "Move it.")
-        with open(file, "rb") as opened:
-            return opened.read()
+        with open(file, "rb", buffering=0) as opened:
+            return opened.readall()
 
 
 def folder_of(path: str) -> str:

@@ -1,11 +1,13 @@
 """What has changed in a project, as git sees it. Nothing in the repository is written, not even its index."""
 
+import hashlib
 import os
 import shutil
 import tempfile
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +29,8 @@ _LOG_OF_MOVES = ("reflog", "--date=unix", "--format=%H %gd %gs")
 _ARGUMENTS = Position("arguments")
 _EVERY_LINE = limits.FILE_BYTES
 _FILES_IN_A_COMMAND = 50
+_EMPTY_BLOB = b"blob 0\0"
+_SHA256_DIGITS = 64
 
 
 class TreeChange(NamedTuple):
@@ -46,6 +50,14 @@ class HeadMove(NamedTuple):
     """Whether a commit was made here, as against a pull, a merge, a rebase or a checkout."""
 
 
+class _GitPlaces(NamedTuple):
+    """Where a folder lies in its repository, and where git keeps two of its files."""
+
+    prefix: str
+    index_file: Path
+    merge_head: Path
+
+
 @dataclass(frozen=True)
 class GitChanges:
     """The changes below one folder of a repository."""
@@ -55,11 +67,11 @@ class GitChanges:
     """Whether a file's passages must hold all its lines, and not only those near its changes."""
 
     def is_a_repository(self) -> bool:
-        return bool(self._answer("rev-parse", "--show-toplevel"))
+        return self._places is not None
 
     def prefix(self) -> str:
         """The way from the top of the repository to the root, with a slash at its end. It is empty at the top."""
-        return self._answer("rev-parse", "--show-prefix")
+        return self._places.prefix if self._places else ""
 
     def base_of(self, revision: str = "HEAD") -> str:
         """The commit at which the current branch left a revision. Before the first commit, it is the empty tree."""
@@ -71,7 +83,7 @@ class GitChanges:
             return self._empty_tree()
         if not commit:
             raise failure("git-failed", _ARGUMENTS, f"git knows no commit `{revision}`")
-        base = self._answer("merge-base", commit, "HEAD")
+        base = commit if revision == "HEAD" else self._answer("merge-base", commit, "HEAD")
         if not base:
             hint = f"In a shallow clone, fetch more history. `{revision}..HEAD` compares the two as they are."
             raise failure("git-failed", _ARGUMENTS, f"`{revision}` and HEAD have no commit in common", hint)
@@ -90,12 +102,14 @@ class GitChanges:
             raise too_large("new files")
 
         with tempfile.TemporaryDirectory() as folder:
-            index = self.root / self._answer("rev-parse", "--git-path", "index")
+            index = self._places.index_file if self._places else self.root
             copy = Path(folder, "index")
             if index.is_file():
                 shutil.copy2(index, copy)  # git needs its time, to notice an edit that was made in the same second
             env = {**_environment(), "GIT_INDEX_FILE": str(copy)}
-            git(self.root, *_SETTINGS, "update-index", "-z", "--index-info", stdin=self._entries(entered), env=env)
+            if entered:
+                entries = self._entries(entered, base)
+                git(self.root, *_SETTINGS, "update-index", "-z", "--index-info", stdin=entries, env=env)
             files = self._own_diff(base, env=env)
         files += [ChangedFile(path=portable_name(name), passages=[]) for name in sizes if name not in entered]
         return TreeChange(sorted(files, key=lambda file: file.path), [name for name in wanted if name not in entered])
@@ -125,7 +139,7 @@ class GitChanges:
     def _own_diff(self, base: str, *options: str, env: Mapping[str, str] | None = None) -> list[ChangedFile]:
         """During a merge, the lines that the other branch brings are no part of the change."""
         files = self._diff(base, *options, env=env)
-        if not self._commit("MERGE_HEAD"):
+        if not self._places or not self._places.merge_head.exists() or not self._commit("MERGE_HEAD"):
             return files
         theirs = {file.path: _added_numbers(file) for file in self._diff("MERGE_HEAD", *options, env=env)}
         return [_with_added(file, theirs[file.path]) for file in files if file.path in theirs]
@@ -156,10 +170,21 @@ class GitChanges:
                 sizes[name] = file.stat().st_size
         return sizes
 
-    def _entries(self, names: Iterable[str]) -> bytes:
-        """Lines for git's index that name each of these as an empty file."""
-        start = f"100644 {self._answer('hash-object', '--stdin')}\t{self.prefix()}"
+    def _entries(self, names: Iterable[str], any_id: str) -> bytes:
+        """Lines for git's index that name each of these as an empty file. An id shows which hash git uses here."""
+        hashed = hashlib.sha256 if len(any_id) == _SHA256_DIGITS else hashlib.sha1
+        start = f"100644 {hashed(_EMPTY_BLOB).hexdigest()}\t{self.prefix()}"
         return os.fsencode("".join(f"{start}{name}\0" for name in names))
+
+    @cached_property
+    def _places(self) -> _GitPlaces | None:
+        """None outside a working tree. One question finds them all, since starting git is what takes the time."""
+        questions = ["--is-inside-work-tree", "--git-path", "index", "--git-path", "MERGE_HEAD", "--show-prefix"]
+        is_inside, *answers = f"{self._answer('rev-parse', *questions)}\n".split("\n", 3)
+        if is_inside != "true":
+            return None
+        index, merge_head, prefix = answers
+        return _GitPlaces(prefix.removesuffix("\n"), self.root / index, self.root / merge_head)
 
     def _empty_tree(self) -> str:
         return self._answer("hash-object", "-t", "tree", "--stdin")

@@ -1,20 +1,19 @@
 """Compare a build with its output folder, and bring the folder up to date, touching only our own files."""
 
+import fnmatch
 import os
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from rulefold.base.diagnostics import Position, Report, RulefoldError, failure
 from rulefold.base.formats import dump_json, load_json
 from rulefold.base.gist import is_formatted_form
-from rulefold.base.settings import Settings
-from rulefold.base.tokens import ENCODING
+from rulefold.files.last_build import MANIFEST_MARK, read_manifest
 from rulefold.files.line_endings import left_as_checked_out
 from rulefold.files.merges import PastOwnership, RecordHistory
 from rulefold.files.ownership import Hashes, OwnedFiles, apply_on_record
@@ -28,8 +27,6 @@ if TYPE_CHECKING:
 
 # Names the files that a build is about to write. After a kill, the next build knows them as ours.
 JOURNAL = ".rulefold-journal"
-# Other tools write a `manifest.json` too. This tells ours from theirs, even when it is damaged.
-_MANIFEST_MARK = f'"{ENCODING}"'.encode()
 
 OutputState = Literal["missing", "stale", "edited", "leftover", "foreign"]
 
@@ -39,25 +36,6 @@ class Difference(NamedTuple):
 
     state: OutputState
     change: Change
-
-
-def read_manifest(target: Target) -> Manifest | None:
-    """The last build's manifest. None when there is none of ours."""
-    data = target.read(layout.MANIFEST)
-    if not data or _MANIFEST_MARK not in data:
-        return None
-    return load_manifest(data, target.at(layout.MANIFEST).file)
-
-
-def as_last_built(settings: Settings) -> Settings:
-    """The settings for reading a build: without an expand level of their own, they take that of the last build."""
-    if settings.expand:
-        return settings
-    try:
-        manifest = read_manifest(Target(Path(settings.out)))
-    except RulefoldError:
-        return settings  # a damaged manifest is reported when files are compared
-    return replace(settings, expand=manifest.expand) if manifest else settings
 
 
 def compare(target: Target, build: "Build", force: bool = False, written: "Build | None" = None) -> list[Difference]:
@@ -105,7 +83,7 @@ def _differences(
         else:
             change = Change(path, present, wanted)
             is_due = change.alters_content
-        if is_due and (is_exact or not _would_only_undo_formatting(change, owned)):
+        if is_due and (is_exact or not _would_only_undo_formatting(change, owned, build)):
             differences.append(Difference(_state_of(change, owned), change))
 
     sources = {skill.name: skill.location for skill in build.skills}
@@ -113,10 +91,18 @@ def _differences(
     return [found for found in differences if found.change.path not in spared]
 
 
-def _would_only_undo_formatting(change: Change, owned: OwnedFiles) -> bool:
+def _would_only_undo_formatting(change: Change, owned: OwnedFiles, build: "Build") -> bool:
     if change.path == layout.MANIFEST and change.before and change.after:  # it cannot hold its own hash
-        return is_formatted_form(change.path, change.before, change.after)
+        return _pins_the_same(change.before, build) and is_formatted_form(change.path, change.before, change.after)
     return change.mode is None and owned.would_only_undo_formatting(change)
+
+
+def _pins_the_same(manifest: bytes | None, build: "Build") -> bool:
+    """Whether a manifest's file has the build's values. If not, the folder is stale, and that is quickly known."""
+    try:
+        return load_manifest(manifest or b"", layout.MANIFEST) == build.manifest
+    except RulefoldError:
+        return False
 
 
 def _with_merged_files_as_stale(differences: list[Difference], past: PastOwnership, build: "Build") -> list[Difference]:
@@ -132,16 +118,14 @@ def _is_alike_in(build: "Build", other: "Build", path: str) -> bool:
 
 def strays(target: Target, files: Mapping[str, bytes]) -> list[str]:
     """Rule pages and indexes that the build does not hold. An agent would follow them all the same."""
-
-    def found(pattern: str) -> list[str]:
-        return [portable_name(file.relative_to(target.root).as_posix()) for file in target.root.glob(pattern)]
-
-    present = found(f"*/{layout.INDEX}")
+    present = [portable_name(f"{file.parent.name}/{file.name}") for file in target.root.glob(f"*/{layout.INDEX}")]
     for layer in (layout.CONTRACTS, layout.RULES, layout.INDEXES):
-        for page in found(f"*/{layer}/*.md"):
-            skill = page.partition("/")[0]
+        for folder in target.root.glob(f"*/{layer}/"):
+            skill = portable_name(folder.parent.name)
             if layout.in_skill(skill, layout.INDEX) in files:
-                present.append(page)
+                with suppress(OSError):
+                    names = fnmatch.filter(os.listdir(folder), "*.md")
+                    present += [f"{skill}/{layer}/{portable_name(name)}" for name in names]
     return sorted(path for path in present if path not in files)
 
 
@@ -149,7 +133,7 @@ def update(target: Target, build: "Build", force: bool = False, written: "Build 
     """Make the folder hold a build's files, and return what changed. The arguments are those of `compare`."""
     was_interrupted = any(os.path.lexists(target.root / name) for name in (JOURNAL, STAGING, LOCK))
     may_be_current = target.root.is_dir() and not was_interrupted and not written
-    if may_be_current and not compare(target, build, force):
+    if may_be_current and _pins_the_same(target.read(layout.MANIFEST), build) and not compare(target, build, force):
         return []  # without taking the lock, so that a current build needs no write access
 
     with target.locked():
@@ -168,7 +152,7 @@ def _state_of(change: Change, owned: OwnedFiles) -> OutputState:
     if not change.alters_content:
         return "stale"
     if change.path == layout.MANIFEST:
-        return "stale" if _MANIFEST_MARK in change.before else "foreign"
+        return "stale" if MANIFEST_MARK in change.before else "foreign"
     standing = owned.standing(change.path, change.before)
     if standing != "ours":
         return standing
@@ -228,7 +212,7 @@ def _pinned_in(manifest: Manifest) -> OwnedFiles:
 
 def _named_in_manifest(target: Target, force: bool) -> OwnedFiles:
     try:
-        manifest = read_manifest(target)
+        manifest = read_manifest(target.root)
     except RulefoldError as error:
         cause = error.diagnostics[0]
         if cause.code in ("newer-format", "too-large"):

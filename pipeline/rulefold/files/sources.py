@@ -14,11 +14,10 @@ from rulefold.model.upstream import Upstream
 RULE_FOLDERS = ("rules", "references", "reference")
 HANDBOOK_NAMES = ("handbook.md", "agents.md")
 # Control characters, line separators, backslashes, and bytes that are not UTF-8.
-_NOT_PORTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\\\ud800-\udfff]")
+_NOT_PORTABLE = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\\\ud800-\udfff]"
 _HOLDS_SECRETS = re.compile(r"\.env(\.(?!example|sample|template|dist).*)?")
 _VISIBLE_CLUTTER = ("node_modules", "__pycache__", "__MACOSX", "Thumbs.db", "Icon\r")
-_HIDDEN_CLUTTER = re.compile(
-    r"""(?ix) \.(
+_HIDDEN_CLUTTER = r"""(?ix) \.(
         git | hg | svn | jj | bzr                                     # version control
       | DS_Store | _.* | nfs[0-9a-f]+ | fuse_hidden.*                 # the system
       | (.*\.)?sw[a-p] | .*\.kate-swp | .*~ | \#.* | ~lock\..*        # editors' swap and lock files
@@ -26,7 +25,6 @@ _HIDDEN_CLUTTER = re.compile(
       | venv | tox | nox | gradle | terraform                         # installed packages
       | rulefold.*
     )"""
-)
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,9 @@ def is_hidden(name: str) -> bool:
 
 def is_clutter(name: str) -> bool:
     """Whether a file or folder of this name was left by a tool, and so is no part of any skill."""
-    return name in _VISIBLE_CLUTTER or _HIDDEN_CLUTTER.fullmatch(name) is not None
+    if name.startswith("."):
+        return re.fullmatch(_HIDDEN_CLUTTER, name) is not None
+    return name in _VISIBLE_CLUTTER
 
 
 def may_hold_secrets(name: str) -> bool:
@@ -89,11 +89,15 @@ def may_hold_secrets(name: str) -> bool:
 
 def is_portable(path: str) -> bool:
     """Whether every system can spell a path."""
-    return _NOT_PORTABLE.search(path) is None
+    if path.isprintable():  # this spares compiling the pattern, whose wide ranges make that slow
+        return "\\" not in path
+    return re.search(_NOT_PORTABLE, path) is None
 
 
 def portable_name(name: str) -> str:
     """A name from the system as UTF-8 whatever the locale, and composed, which on macOS it is not."""
+    if name.isascii():
+        return name
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="surrogateescape"))
 
 

@@ -5,7 +5,7 @@ import shutil
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from rulefold.base.diagnostics import RulefoldError, failure
 from rulefold.files import modes
 from rulefold.files.changes import Change
 from rulefold.files.contained import ContainedFolder, folder_of
+from rulefold.model.layout import FileMode
 
 CHANGED_MEANWHILE = "changed-meanwhile"
 
@@ -73,8 +74,7 @@ class Transaction:
                 name = self._folder.join(change.path).rpartition("/")[2] if new_folder else str(number)
                 staged_files.append(f"{staging}/{name}")
                 if change.after is not None:
-                    opener = partial(os.open, mode=modes.permissions_for_new_file(change.mode))
-                    with open(f"{staging}/{name}", "wb", buffering=1 << 13, opener=opener) as file:
+                    with open(f"{staging}/{name}", "wb", buffering=1 << 13, opener=_opener(change.mode)) as file:
                         file.write(change.after)
         except OSError as error:
             raise about_file(error, self._folder, change.path) from None
@@ -182,6 +182,11 @@ def _rewrite_in_place(file: str, change: Change) -> None:
         with suppress(OSError):
             write(change.before)
         raise
+
+
+@cache
+def _opener(mode: FileMode | None) -> Callable[[str, int], int]:
+    return partial(os.open, mode=modes.permissions_for_new_file(mode))
 
 
 def _folder_if_new(change: Change) -> str:

@@ -116,3 +116,12 @@ def read_tree(root: Path, skip: Path | None = None) -> dict[str, bytes]:
     files = tree.read(paths, report)
     report.raise_errors()
     return files
+
+
+def entries_under(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """All but the folders and bytecode, at any depth, each with its path. It is for folders that rulefold made."""
+    for entry in list(os.scandir(folder)):
+        if not entry.is_dir(follow_symlinks=False):
+            yield prefix + entry.name, entry
+        elif entry.name != "__pycache__":
+            yield from entries_under(entry.path, f"{prefix}{entry.name}/")

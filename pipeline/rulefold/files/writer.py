@@ -55,11 +55,11 @@ class Target:
 
     def read(self, path: str) -> bytes | None:
         """A file's content, or None when there is no file."""
-        file = self._folder.join(path)
         if folder_of(path) in self._absent_folders:
+            self._folder.join(path)  # which refuses a path that leads out
             return None
         content = self._folder.read(path)
-        if content is None and not os.path.isdir(os.path.dirname(file)):
+        if content is None and not os.path.isdir(os.path.dirname(self._folder.join(path))):
             self._absent_folders.add(folder_of(path))
         return content
 

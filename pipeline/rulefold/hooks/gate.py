@@ -17,11 +17,11 @@ from rulefold.model.ref import RuleRef
 from rulefold.project.root import Workplace
 from rulefold.selection.joining import with_upstream
 from rulefold.selection.library import Library
+from rulefold.selection.receipt_files import read_receipt, verify_either
 from rulefold.selection.receipts import Receipt, ReceiptFile
 from rulefold.selection.review.findings import TriggeredRule, Violation
 from rulefold.selection.review.receipt_check import HOW_TO_JUDGE, judgements_of, selected_in
 from rulefold.selection.review.run import CodeChange, Reviewer
-from rulefold.selection.run import read_receipt, verify_either
 
 
 @dataclass

@@ -129,4 +129,4 @@ def _lacks_its_end(fence: Token, line_count: int) -> bool:
     code_lines = len(fence.content.removesuffix("\n").split("\n")) if fence.content else 0
     if line_count < code_lines + _FENCE_LINES:
         return True
-    return bool(re.search(rf"(?m)^{fence.markup}\w", fence.content))
+    return fence.markup in fence.content and bool(re.search(rf"(?m)^{fence.markup}\w", fence.content))

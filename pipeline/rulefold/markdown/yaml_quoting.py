@@ -15,7 +15,6 @@ from rulefold.markdown.spaces import ODD_SPACES, ZERO_WIDTH, has_odd_space, with
 from rulefold.model.fields import INVISIBLE
 
 # How a line opens: indentation, the dashes of list items, a key, an anchor.
-_LEADING_TABS = re.compile(r"^\t+")
 _ODD_INDENT = re.compile(rf"^[{ODD_SPACES}][ {ODD_SPACES}]*")
 _DASHES = re.compile(rf"^[ {ODD_SPACES}]*(?:-[ {ODD_SPACES}]+)*")
 _KEY = re.compile(rf"""(?P<name>[\w$][\w .$/-]*+|"[^"]*"|'[^']*')[{ODD_SPACES}]*+:(?:[\s{ZERO_WIDTH}]+|$)""")
@@ -40,6 +39,8 @@ _ODD_FLOW_KEY = re.compile(rf"[{{,][\s{ZERO_WIDTH}]*+[\w-]++:[ {ODD_SPACES}]++")
 _TEXT_AFTER_BRACKETS = re.compile(r"\[[^]]*\][^#\n]*\w")
 _QUOTED_ITEM = re.compile(rf"(?:^|,)\s*+(?P<item>{_STRAIGHT}|{_CURLY})\s*+(?=,|$)")
 _QUOTED_OR_COMMENT = re.compile(rf"(?P<quoted>(?<!\w)(?:{_STRAIGHT}|{_CURLY}))|\s#.*")
+
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def as_strict_yaml(typed: Sequence[str], is_prose: Callable[[str], bool]) -> str:
@@ -164,7 +165,8 @@ class _Quoter:
 
 def _with_plain_edges(line: str) -> str:
     """A line that is indented with plain spaces, and ends at its last visible character."""
-    line = _LEADING_TABS.sub(lambda tabs: tabs[0].replace("\t", "  "), line).rstrip()
+    text = line.lstrip("\t")
+    line = ("  " * (len(line) - len(text)) + text).rstrip()
     if has_odd_space(line):
         line = _ODD_INDENT.sub(lambda indent: with_plain_spaces(indent[0]), line).rstrip(INVISIBLE).rstrip()
     return line
@@ -192,7 +194,7 @@ def _list_items(flow: str) -> list[str]:
 
 
 def _as_one_quoted_line(text: str) -> str:
-    return json.dumps(" ".join(line.strip() for line in text.split("\n") if line), ensure_ascii=False)
+    return _as_json(" ".join(line.strip() for line in text.split("\n") if line))
 
 
 def _continues_a_value(line: str, depth: int) -> bool:

@@ -49,4 +49,6 @@ def _without_backslashes(pattern: str, special: str) -> str:
             return f"[{character}]"
         return "?" if is_escaped and character in "{}!\\" else character
 
+    if "\\" not in pattern and not any(character in pattern for character in special):
+        return pattern
     return re.sub(r"\\.|(?P<set>\[.[^]]*])|.", literal, pattern)

@@ -1,8 +1,10 @@
 """A rule as its author wrote it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from rulefold.base.impact import Impact
+from rulefold.base.memo import fingerprint
 from rulefold.model.code_pattern import CodePattern
 from rulefold.model.delivery import Delivery, Guard
 from rulefold.model.document import Document, Role
@@ -40,6 +42,11 @@ class Rule:
     """That of its skill."""
     exempt_packages: tuple[str, ...] = ()
     """The packages that have disabled or replaced it."""
+
+    @cached_property
+    def fingerprint(self) -> bytes:
+        """A hash of all of it, by which a later build finds what was made of it."""
+        return fingerprint(self)
 
     @property
     def id(self) -> str:

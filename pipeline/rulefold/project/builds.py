@@ -9,16 +9,22 @@ from msgspec.structs import replace
 from rulefold.base import limits
 from rulefold.base.diagnostics import Diagnostic, Position, Report
 from rulefold.base.settings import Settings
+from rulefold.base.text import as_text, canonical
 from rulefold.base.tokens import expect_counting
 from rulefold.files.cache import CacheEntry
+from rulefold.files.sources import SkillFolder, is_page
 from rulefold.model import layout
 from rulefold.model.manifest import layer_sizes
+from rulefold.project.memos import StoredMemo
 from rulefold.project.stamps import Outcome, SkillOutcome, Stamp
 
 if TYPE_CHECKING:
     from rulefold.files.writer import Change
     from rulefold.model.build import Build
     from rulefold.model.skill import Skill
+
+_MEMO_BYTES_PER_BYTE = 6  # of the sources
+_SPARED_SHARE = 0.02  # storing a memo takes about as long as compiling this share of its rules
 
 
 class Built(NamedTuple):
@@ -76,14 +82,26 @@ def compile_stamped(stamp: Stamp) -> "Build":
     if cached := entry.read(stamp.key):
         return cached
 
-    expect_counting(stamp.settings.tokenizer)
-    from rulefold.compiler.compile import compile_skills
-
-    build = compile_skills(stamp.sources, stamp.settings)
+    build = _compile_with_memo(stamp.sources, stamp.settings)
     # An entry is about twice the outputs. Encoding one that is too large to keep would only cost memory.
     if 2 * sum(map(len, build.files.values())) <= limits.CACHE_ENTRY_BYTES:
         entry.write(stamp.key, build)
     return build
+
+
+def _compile_with_memo(sources: Sequence[SkillFolder], settings: Settings) -> "Build":
+    """Compile, reusing what the last build made of the rules that have not changed."""
+    pages = [data for folder in sources for path, data in folder.files.items() if is_page(path)]
+    memo = StoredMemo("build", settings.skills)
+    counted_ahead = [] if memo.exists() else [as_text(canonical(page)) or "" for page in pages]
+    expect_counting(settings.tokenizer, counted_ahead)
+
+    from rulefold.compiler.compile import compile_skills
+
+    if _MEMO_BYTES_PER_BYTE * sum(map(len, pages)) > limits.CACHE_ENTRY_BYTES:
+        return compile_skills(sources, settings)
+    with memo.for_one_run(_SPARED_SHARE):
+        return compile_skills(sources, settings)
 
 
 def outcome_of(build: "Build") -> Outcome:

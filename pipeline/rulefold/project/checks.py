@@ -10,6 +10,7 @@ from rulefold.base.diagnostics import Diagnostic, Position, Report, failure
 from rulefold.base.settings import Settings
 from rulefold.base.text import as_text, canonical, plural
 from rulefold.files import outputs
+from rulefold.files.last_build import as_last_built
 from rulefold.files.writer import Change, Target
 from rulefold.model.layout import FileMode
 from rulefold.project.builds import compile_stamped, outcome_of
@@ -45,7 +46,7 @@ class Checked(NamedTuple):
 
 def check_project(settings: Settings, workplace: Workplace) -> Checked:
     """Compare the output folder with the sources. The hints say how to repair it from where the user stands."""
-    stamp = Stamp(outputs.as_last_built(settings))
+    stamp = Stamp(as_last_built(settings))
     if outcome := stamp.read():
         return Checked(outcome.files, ())
     build = compile_stamped(stamp)
@@ -55,7 +56,7 @@ def check_project(settings: Settings, workplace: Workplace) -> Checked:
 
 def current_build(settings: Settings, workplace: Workplace) -> "Build":
     """The build, provided that the output folder holds exactly it."""
-    stamp = Stamp(outputs.as_last_built(settings))
+    stamp = Stamp(as_last_built(settings))
     build = compile_stamped(stamp)
     if problems := _problems(build, stamp.settings, workplace):
         message = f"the build is missing or stale ({plural(len(problems), 'file')}, such as {problems[0].file})"

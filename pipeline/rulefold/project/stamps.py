@@ -1,11 +1,8 @@
 """Remember that an output folder matched its sources, so that a run with nothing changed need not compile."""
 
 import dataclasses
-import os
-import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -17,8 +14,10 @@ from rulefold.base.text import plural
 from rulefold.files.cache import CacheEntry, digest
 from rulefold.files.modes import SYSTEM_HAS_MODES, mode_of
 from rulefold.files.sources import SkillFolder
+from rulefold.files.trees import entries_under
 from rulefold.model.layout import FileMode
 from rulefold.model.manifest import LayerSize
+from rulefold.project.program import program_digest
 from rulefold.project.sources import read_sources
 
 if TYPE_CHECKING:
@@ -79,10 +78,7 @@ class Stamp:
     def key(self) -> bytes:
         """A hash of all that a build depends on: sources, settings, rulefold's code, and libraries' versions."""
         settings = msgspec.structs.replace(self.settings, expand=self.settings.expand_level)
-        libraries = sorted(os.listdir(os.path.dirname(msgspec.__path__[0])))  # their folders' names hold the versions
-        about = [settings, sys.version, libraries]
-        sources = [_folder_digest(folder) for folder in self.sources]
-        return digest([ascii(about).encode(), ascii(_own_code()).encode(), *sources])
+        return digest([program_digest(), ascii(settings).encode(), *map(_folder_digest, self.sources)])
 
     def read(self) -> Outcome | None:
         """The last build's outcome, provided that the output folder holds exactly what these sources gave."""
@@ -103,17 +99,11 @@ class Stamp:
         return CacheEntry("stamp", self.settings.out, _StoredStamp)
 
 
-def _own_code() -> list[tuple[str, int, int]]:
-    """Each file of rulefold with its size and time, which is also how Python tells that its bytecode is stale."""
-    package = str(Path(__file__).parents[1])
-    return sorted((path, entry.stat().st_size, entry.stat().st_mtime_ns) for path, entry in _entries_under(package))
-
-
 def _read_outputs(folder: str, stored: _StoredStamp) -> dict[str, bytes] | None:
     """The folder's files, or None at the first one that cannot be ours. So no file of the user's is opened."""
     files = {}
     try:
-        for path, entry in _entries_under(folder):
+        for path, entry in entries_under(folder):
             if not entry.is_file(follow_symlinks=False) or entry.stat().st_size != stored.sizes.get(path):
                 return None
             if SYSTEM_HAS_MODES and path in stored.modes and mode_of(entry.stat()) != stored.modes[path]:
@@ -123,15 +113,6 @@ def _read_outputs(folder: str, stored: _StoredStamp) -> dict[str, bytes] | None:
     except OSError:
         return None
     return files
-
-
-def _entries_under(folder: str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """All but the folders, at any depth, each with its path."""
-    for entry in list(os.scandir(folder)):
-        if not entry.is_dir(follow_symlinks=False):
-            yield prefix + entry.name, entry
-        elif entry.name != "__pycache__":
-            yield from _entries_under(entry.path, f"{prefix}{entry.name}/")
 
 
 def _folder_digest(folder: SkillFolder) -> bytes:

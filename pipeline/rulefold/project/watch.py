@@ -65,7 +65,7 @@ class _Rebuilder:
             return io_failure(error)
 
     def _build(self) -> Built:
-        with self._memo.for_one_build():
+        with self._memo.for_one_run():
             build = compile_skills(Stamp(self.settings).sources, self.settings)
         written_before = self._written
         self._written = None  # after a failed write, the folder is read again

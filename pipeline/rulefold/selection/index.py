@@ -1,17 +1,21 @@
 """The index as a command prints it: for each rule a code, and its condition or only its name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from rulefold.base.diagnostics import failure
 from rulefold.base.globs import matches
-from rulefold.base.text import slug
-from rulefold.markdown.templates import render
+from rulefold.base.text import page_of, slug
 from rulefold.model.catalog import Entry, IndexPart, SkillRouting
 from rulefold.model.graph import RuleGraph
 from rulefold.selection.library import ARGUMENTS, Library, short_digest
 
+_HOW_TO_SCAN = "Scan to the end. Select each rule that fits your change, or might. Rescan if the scope grows."
+_HOW_TO_SCAN_NAMES = (
+    "Scan to the end. Select each rule that fits your change; name each that might under `maybe`, to see its "
+    "condition. Rescan if the scope grows."
+)
 _NO_SECTION = "Other"
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
@@ -58,16 +62,42 @@ def listings(
 def index_text(found: Sequence[Listing], command: str = "rulefold ", brief: bool = False) -> str:
     """The index as an agent reads it. `command` comes before the name of each next step; an MCP tool has none."""
     shown = {listing.skill.name: listing.skill for listing in found}
-    return render(
-        __package__,
-        "short_index",
-        listings=found,
-        shown=shown,
-        digests=[short_digest(skill) if brief else skill.digest for skill in shown.values()],
-        command=command,
-        brief=brief,
-        name_of=name_of,
-    )
+    lines = [_HOW_TO_SCAN_NAMES if brief else _HOW_TO_SCAN]
+    for listing in found:
+        lines += ["", *_listing_lines(listing, shown, command, brief)]
+    lines.append("")
+
+    digests = ",".join(short_digest(skill) if brief else skill.digest for skill in shown.values())
+    if not shown:
+        lines.append("No rules are on offer.")
+    elif brief:
+        lines.append(f"Then: {command}pack CODE… --maybe CODE,CODE --digest {digests}")
+        lines.append(f"After the change: {command}review")
+    else:
+        lines.append(f"Then: {command}pack CODE… --digest {digests}")
+    return page_of(lines)
+
+
+def _listing_lines(listing: Listing, shown_skills: Container[str], command: str, brief: bool) -> Iterator[str]:
+    skill = listing.skill
+    flag = " --brief" if brief else ""
+    yield f"# {skill.name}"
+    if skill.scope:
+        yield skill.scope
+    for companion in skill.companions:
+        if companion.skill not in shown_skills:
+            ending = f" when: {companion.applies_when}" if companion.applies_when else "."
+            yield f"Also run `{command}index {companion.skill}{flag}`{ending}"
+
+    if listing.sections:
+        yield f"Open each section that fits, or might, with `{command}index {skill.name}{flag} --section CODES`:"
+        yield from (f"{part.codes} {part.title}: {part.condition}" for part in listing.sections)
+    for heading, entry in listing.rules_with_headings():
+        if heading:
+            yield f"## {heading}"
+        yield f"{entry.code} {name_of(entry) if brief else entry.applies_when}"
+    if listing.left_out:
+        yield f"({listing.left_out} left out: their paths do not match.)"
 
 
 def name_of(entry: Entry) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from rulefold.base.diagnostics import Position, Report, did_you_mean, failure
 from rulefold.base.formats import load_json
 from rulefold.compiler.render.parts import whole_page
-from rulefold.files.writer import Target
+from rulefold.files.contained import ContainedFolder
 from rulefold.model import layout
 from rulefold.model.catalog import Catalog, Entry, SkillRouting
 from rulefold.model.ref import RuleRef
@@ -53,14 +53,14 @@ class Library:
         files = sorted(folder.glob(f"*/{layout.ROUTING}"))
         if not files:
             return None
-        target = Target(folder)
+        contained = ContainedFolder(folder)
         catalog = Catalog(load_json(file.read_bytes(), SkillRouting, file.as_posix()) for file in files)
         for entry in catalog:
             missing = [ref for ref in (*entry.requires_selected, *entry.review_with) if ref not in catalog.rules]
             if missing:
                 message = f"`{entry.ref}` leads to `{min(missing)}`, which is not here"
-                raise failure("stale-build", target.at(entry.skill), message, _REBUILD)
-        return cls(catalog, target.read, folder.as_posix())
+                raise failure("stale-build", contained.at(entry.skill), message, _REBUILD)
+        return cls(catalog, contained.read, folder.as_posix())
 
     @classmethod
     def of_pages(cls, pages: Mapping[str, str], notice: str = "") -> "Library":

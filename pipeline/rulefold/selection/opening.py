@@ -5,11 +5,10 @@ from typing import Literal
 
 from rulefold.base.diagnostics import Diagnostic, Position, RulefoldError, failure
 from rulefold.base.settings import Settings
-from rulefold.files.outputs import as_last_built
+from rulefold.files.last_build import as_last_built
 from rulefold.model.agents import AGENTS
 from rulefold.project.sources import has_sources, has_upstream
 from rulefold.project.stamps import Stamp
-from rulefold.selection.joining import with_upstream
 from rulefold.selection.library import Library
 
 _LOCAL_RULES = "this project's own files, which may not be the approved rules"
@@ -74,6 +73,8 @@ def _local_library(settings: Settings, origin: Origin) -> Library:
 
 def _with_upstream_skills(published: Library, settings: Settings) -> Library:
     """A fault in the local files must not take the approved rules away."""
+    from rulefold.selection.joining import with_upstream
+
     stamp = Stamp(as_last_built(settings))
     try:
         local = Library.in_folder(Path(settings.out)) if stamp.read() else _compiled(stamp)

@@ -1,11 +1,10 @@
 """Selected rules, and all that they require, in one read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rulefold.base.text import slug
+from rulefold.base.text import page_of, slug
 from rulefold.compiler.render.rule_page import authors_text
-from rulefold.markdown.templates import render
 from rulefold.model import layout
 from rulefold.model.catalog import Entry
 from rulefold.model.graph import RuleGraph, Selection
@@ -49,19 +48,38 @@ class Pack:
 
     def text(self, command: str = "rulefold ") -> str:
         """The pack as an agent reads it. `command` comes before the name of a next step; an MCP tool has none."""
-        active = self.selection.skills
+        return page_of([*self._rule_lines(), *self._next_steps(command)])
+
+    def _rule_lines(self) -> Iterator[str]:
+        whole_rules = [rule for rule in self.rules if rule.text is not None]
+        if whole_rules:
+            yield "Selected, unless noted.\n"
+        for rule in whole_rules:
+            note = "" if rule.why == "selected" else f" ({rule.why})"
+            yield f"# {rule.entry.code} {rule.name}{note}\n{rule.text}\n"
+
+        pointers = [rule for rule in self.rules if rule.text is None]
+        if pointers:
+            yield "Over the budget; read these next:"
+            yield from (f"- {rule.entry.code} {rule.path} ({rule.why})" for rule in pointers)
+
+    def _next_steps(self, command: str) -> Iterator[str]:
+        if self.doubtful:
+            yield "In doubt; `pack` each whose condition fits:"
+            yield from (f"{entry.code} {entry.applies_when}" for entry in self.doubtful)
+
+        # The agent has scanned the active skills, so a code is enough there. Elsewhere it needs the condition too.
         review = [entry for entry in self.review if entry not in self.doubtful]
-        return render(
-            __package__,
-            "pack",
-            whole_rules=[rule for rule in self.rules if rule.text is not None],
-            pointers=[rule for rule in self.rules if rule.text is None],
-            review_in_active=[entry for entry in review if entry.skill in active],
-            review_elsewhere=[entry for entry in review if entry.skill not in active],
-            unscanned=self.unscanned,
-            doubtful=self.doubtful,
-            command=command,
-        )
+        if codes := [entry.code for entry in review if entry.skill in self.selection.skills]:
+            yield f"Judge again: {' '.join(codes)}"
+        for skill in sorted({entry.skill for entry in review}.difference(self.selection.skills)):
+            yield f"Judge again, in {skill}:"
+            yield from (f"{entry.code} {entry.applies_when}" for entry in review if entry.skill == skill)
+
+        if self.unscanned:
+            yield f"Now active too: run `{command}index {' '.join(self.unscanned)}`."
+        if not self.rules:
+            yield "No rule is selected."
 
 
 def pack(

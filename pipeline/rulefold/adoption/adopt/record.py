@@ -10,7 +10,7 @@ from rulefold.agents.loading import is_instruction_file
 from rulefold.base.diagnostics import RulefoldError, failure
 from rulefold.base.formats import load_json
 from rulefold.base.text import canonical
-from rulefold.files.git import merged
+from rulefold.files.git_merging import merged
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.sources import is_markdown
 from rulefold.model.layout import ADOPTION_RECORD

@@ -16,7 +16,7 @@ from rulefold.base.diagnostics import Diagnostic, Position, Report, RulefoldErro
 from rulefold.base.settings import FILE_NAME, Settings, parse_settings
 from rulefold.base.text import plural
 from rulefold.files.git import ignored_paths
-from rulefold.files.outputs import as_last_built
+from rulefold.files.last_build import as_last_built
 from rulefold.files.ownership import OwnedFiles
 from rulefold.files.sources import SkillFolder
 from rulefold.files.writer import Change, Target

@@ -1,6 +1,7 @@
 """Plan how each rule reaches each agent: inlined, as a native rule file, or through a pointer in an entry file."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from rulefold.agents.loading import rule_formats
 from rulefold.agents.sync.blocks import Blocks
@@ -106,8 +107,7 @@ class RoutePlanner:
             path = self.project.real_for_writing(f"{rule_format.folder}/{entry.skill}--{entry.id}{rule_format.suffix}")
             page = self._page_in(path, entry, {name})
             self.plan.files[path] = native_file(rule_format, rule.delivery.paths, rule.ref, page, rule.fields.values)
-            readers = tuple(agent.name for agent in self._agents() if rule_format in rule_formats(agent))
-            self.plan.placements.append(Placement(rule.ref, "native", path, readers))
+            self.plan.placements.append(Placement(rule.ref, "native", path, self._readers_of_rule_files[name]))
             if not rule_format.needs_a_row_too:
                 served.add(name)
         return served
@@ -117,7 +117,7 @@ class RoutePlanner:
         formats = {}
         for name in sorted(names):
             agent = self.project.agents[name]
-            if not agent.rule_format or self.project.has(agent.rule_format.folder):  # a file may have that name
+            if not agent.rule_format or name not in self._readers_of_rule_files:
                 continue
             # The hook brings such a rule for the few edits that it is about. Without the hook, its row serves.
             is_better_by_hook = self.plan.choices.hooks and agent.hooks and comes_by_content(rule)
@@ -129,6 +129,16 @@ class RoutePlanner:
             return agent.needs_its_own_files or formats.keys().isdisjoint(agent.also_reads_rules_of)
 
         return {name: own for name, own in formats.items() if needs_a_file(self.project.agents[name])}
+
+    @cached_property
+    def _readers_of_rule_files(self) -> dict[str, tuple[str, ...]]:
+        """For each agent whose rule files can be written, all the agents that read them."""
+        agents = [self.project.agents[name] for name in self.plan.choices.agents]
+        return {
+            owner.name: tuple(agent.name for agent in agents if owner.rule_format in rule_formats(agent))
+            for owner in agents
+            if owner.rule_format and not self.project.has(owner.rule_format.folder)  # a file may have that name
+        }
 
     def _point_to_table(self, skill: Skill, lazy_rows: list[_LazyRow]) -> None:
         """Many rows would cost more than they save, so they move to a file. Past its limit, the router serves."""
@@ -200,9 +210,6 @@ class RoutePlanner:
         required_pages = [self.build.catalog.rules[ref].page() for ref in entry.requires_selected]
         required = [self._shown(self.plan.installed(page, agents)) for page in required_pages]
         return moved_page(self.build, entry, self.plan.home(entry.skill, agents), destination, top_level, required)
-
-    def _agents(self) -> list[Agent]:
-        return [self.project.agents[name] for name in self.plan.choices.agents]
 
     def _loading(self, rule: Rule, *loads: Load) -> set[str]:
         """The agents being synced that load a rule in one of these ways."""

@@ -33,8 +33,8 @@ from rulefold.agents.topics.files import read_topics
 from rulefold.agents.topics.lists import files_with_lists
 from rulefold.base.diagnostics import Diagnostic, Position, Report, RulefoldError, failure
 from rulefold.base.settings import FILE_NAME, Settings
+from rulefold.files.last_build import as_last_built
 from rulefold.files.marked_blocks import find_block
-from rulefold.files.outputs import as_last_built
 from rulefold.files.project_files import ProjectFiles
 from rulefold.files.writer import CHANGED_MEANWHILE, Target
 from rulefold.model import hook_formats

@@ -7,9 +7,9 @@ import sys
 gc.disable()  # the vocabulary is 200,000 objects without a cycle
 
 if __name__ == "__main__":
-    from rulefold.base.tokenizer.engine import count_with, embedded_encoding
+    from rulefold.base.tokenizer.engine import TokenCounter
 
-    encoding = embedded_encoding()
+    counter = TokenCounter()
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
-        marshal.dump(count_with(encoding, marshal.load(sys.stdin.buffer)), sys.stdout.buffer)
+        marshal.dump(counter.count(marshal.load(sys.stdin.buffer)), sys.stdout.buffer)
         sys.stdout.buffer.flush()

@@ -4,8 +4,6 @@ import functools
 import os
 import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 import msgspec
 import tiktoken
@@ -32,32 +30,24 @@ _END_OF_A_PARAGRAPH = re.compile(r"\n\n(?=[^\s/])")
 
 _LONGEST_BLANK = 1 << 19  # on about twice as much white space in a row, tiktoken's stack overflows
 _OVERLONG_BLANK = re.compile(rf"(?<![^\S\r\n])[^\S\r\n]{{{_LONGEST_BLANK},}}")
-_PARAGRAPHS_FOR_A_THREAD = 1000
 
 
 @functools.cache
 def embedded_encoding() -> tiktoken.Encoding:
     with open(VOCABULARY, "rb") as file:
         tokens = msgspec.msgpack.decode(file.read(), type=list[bytes])
-    ranks = dict(zip(tokens, count()))
+    ranks = dict(zip(tokens, range(len(tokens)), strict=True))
     return tiktoken.Encoding("embedded", pat_str="|".join(_PIECES), mergeable_ranks=ranks, special_tokens={})
 
 
-def count_with(encoding: tiktoken.Encoding, texts: Sequence[str]) -> list[int]:
-    """One count for each text. A rule's paragraphs stand in several layers, and each is encoded only once."""
-    in_paragraphs = [_paragraphs(text) for text in texts]
-    distinct = list(dict.fromkeys(paragraph for paragraphs in in_paragraphs for paragraph in paragraphs))
+class TokenCounter:
+    """A rule's paragraphs stand in its source and in several layers. A counter encodes each only once."""
 
-    def count_from(start: int) -> dict[str, int]:
-        share = distinct[start : start + _PARAGRAPHS_FOR_A_THREAD]
-        return {paragraph: _count(encoding, paragraph) for paragraph in share}
+    def __init__(self) -> None:
+        self._by_paragraph = functools.cache(functools.partial(_count, embedded_encoding()))
 
-    counts: dict[str, int] = {}
-    starts = range(0, len(distinct), _PARAGRAPHS_FOR_A_THREAD)
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        for found in (threads.map if len(starts) > 1 else map)(count_from, starts):
-            counts |= found
-    return [sum(counts[paragraph] for paragraph in paragraphs) for paragraphs in in_paragraphs]
+    def count(self, texts: Sequence[str]) -> list[int]:
+        return [sum(map(self._by_paragraph, _paragraphs(text))) for text in texts]
 
 
 def _paragraphs(text: str) -> list[str]:
@@ -66,9 +56,10 @@ def _paragraphs(text: str) -> list[str]:
 
 
 def _count(encoding: tiktoken.Encoding, text: str) -> int:
+    if len(text) <= _LONGEST_BLANK:
+        return len(encoding.encode_ordinary(text))
     cuts = [0]
-    if len(text) > _LONGEST_BLANK:
-        for blank in _OVERLONG_BLANK.finditer(text):
-            cuts += range(blank.start() + _LONGEST_BLANK, blank.end(), _LONGEST_BLANK)
+    for blank in _OVERLONG_BLANK.finditer(text):
+        cuts += range(blank.start() + _LONGEST_BLANK, blank.end(), _LONGEST_BLANK)
     ends = [*cuts[1:], len(text)]
     return sum(len(encoding.encode_ordinary(text[start:end])) for start, end in zip(cuts, ends, strict=True))

@@ -23,8 +23,9 @@ class TokenProcess:
         from subprocess import DEVNULL, PIPE, Popen
 
         command = [sys.executable, "-P", "-m", __package__]  # -P: no module comes from the project that we stand in
-        with self._one_at_a_time, suppress(OSError):
-            self._process = self._process or Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        if not self._process:
+            with self._one_at_a_time, suppress(OSError):
+                self._process = self._process or Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
     def count(self, texts: Sequence[str]) -> list[int] | None:
         """One count for each text, or None when the process is not running. The first call waits for it to load."""
@@ -38,8 +39,9 @@ class TokenProcess:
 
     def stop(self) -> None:
         if self._process:
-            with suppress(OSError), self._process:
-                self._process.kill()
+            self._process.kill()  # which also ends a count that a thread is waiting for
+            with self._one_at_a_time, suppress(OSError), self._process:
+                self._process = None
 
 
 current: ContextVar[TokenProcess | None] = ContextVar("token process", default=None)

@@ -49,10 +49,9 @@ def command(
     The change is all that differs from the last commit, new files included. With REV, it is all that differs since the
     branch left REV. A range such as main...HEAD names commits alone.
     """
-    from rulefold.selection.review.receipt_check import HOW_TO_JUDGE
+    from rulefold.project.memos import StoredMemo
     from rulefold.selection.review.run import ChangeRequest, Reviewer
     from rulefold.selection.review.showing import review_text, unread_rules
-    from rulefold.selection.run import change_for_receipt, write_bound_receipt
 
     request = ChangeRequest(revision, staged, _read_diff(diff_file) if diff_file else None, diff_file or "")
     if request.contradiction:
@@ -60,9 +59,14 @@ def command(
     if receipt and (names or not request.is_working_tree):
         raise click.UsageError("A receipt is about the working tree and all skills.")
 
-    reviewer = Reviewer.of(library, settings)
-    change = change_for_receipt(receipt, reviewer, request) if receipt else reviewer.read(request)
-    found = reviewer.review(change, names)
+    if receipt:
+        from rulefold.selection.receipt_files import change_for_receipt, write_bound_receipt
+        from rulefold.selection.review.receipt_check import HOW_TO_JUDGE
+
+    with StoredMemo("review", ".").for_one_run():  # globs and patterns take longer to prepare than to match
+        reviewer = Reviewer.of(library, settings)
+        change = change_for_receipt(receipt, reviewer, request) if receipt else reviewer.read(request)
+        found = reviewer.review(change, names)
     unread = unread_rules(library, found, read) if prints or read else None
     text = review_text(library, found, unread).rstrip()
     if receipt:

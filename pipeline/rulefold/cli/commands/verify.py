@@ -24,9 +24,9 @@ def command(
     library: "Library", settings: Settings, receipt: Path, selection_only: bool, against: Path | None, output: str
 ) -> None:
     """The completion gate: fail unless a receipt is complete, current and passed."""
+    from rulefold.selection.receipt_files import read_receipt, verify_file
     from rulefold.selection.review.receipts import BoundReceiptFile
     from rulefold.selection.review.run import Reviewer
-    from rulefold.selection.run import read_receipt, verify_file
 
     problems = verify_file(Reviewer.of(library, settings), receipt, selection_only, against)
     if problems:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from rulefold.base.code import syntax
 from rulefold.base.code.hits import spans
 from rulefold.base.code.passages import as_added
-from rulefold.base.diagnostics import Position, Report
+from rulefold.base.diagnostics import Diagnostic, Position, Report
 from rulefold.base.globs import rooted
+from rulefold.base.memo import remembered
 from rulefold.base.text import one_line
 from rulefold.compiler.code_checks import code_check
 from rulefold.compiler.parse.code_patterns import VIOLATED_BY, WHEN_CODE
@@ -18,9 +19,16 @@ from rulefold.model.skill import Skill
 def check_code_patterns(skills: Sequence[Skill], report: Report) -> None:
     for skill in skills:
         for rule in skill.rules:
-            for key, patterns in ((WHEN_CODE, rule.when_code), (VIOLATED_BY, rule.violated_by)):
-                for pattern in patterns:
-                    _check(pattern, rule, rule.fields.position(key), report)
+            if rule.when_code or rule.violated_by:
+                report.extend(remembered(list[Diagnostic], rule.fingerprint, _faults_of_patterns, rule))
+
+
+def _faults_of_patterns(rule: Rule) -> list[Diagnostic]:
+    report = Report()
+    for key, patterns in ((WHEN_CODE, rule.when_code), (VIOLATED_BY, rule.violated_by)):
+        for pattern in patterns:
+            _check(pattern, rule, rule.fields.position(key), report)
+    return list(report.diagnostics)
 
 
 def is_found(pattern: CodePattern, code: str, language: str = "") -> bool:

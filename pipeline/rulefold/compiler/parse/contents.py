@@ -34,7 +34,7 @@ def find_rule_files(folder: SkillFolder, report: Report) -> list[str]:
             report.note("not-a-rule", folder.at(path), "not taken as a rule", hint)
         else:
             paths.append(path)
-    return remembered(tuple(paths), _in_natural_order, paths)
+    return remembered(list[str], paths, _in_natural_order, paths)
 
 
 def find_handbook(folder: SkillFolder) -> str | None:

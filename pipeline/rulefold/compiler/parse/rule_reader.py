@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rulefold.base.diagnostics import Diagnostic, Report
-from rulefold.base.memo import remembered
+from rulefold.base.memo import fingerprint, remembered
 from rulefold.base.progress import counted
 from rulefold.base.settings import Examples
 from rulefold.compiler.parse.overrides import SkillOverrides
@@ -19,9 +20,16 @@ from rulefold.model.skill import Section, WithdrawnRule
 _RULES_WORTH_A_PROGRESS_LINE = 500
 
 
+class _ParsedRule(NamedTuple):
+    """A rule, if it could be parsed, and the diagnostics that must be remembered with it."""
+
+    rule: Rule | None
+    diagnostics: tuple[Diagnostic, ...]
+
+
 @dataclass(frozen=True)
 class RuleReader:
-    """Parses the rule files of one skill. Under `build --watch`, it parses only those that changed."""
+    """Parses the rule files of one skill. Where a memo is kept, it parses only those that changed."""
 
     skill: str
     texts: SkillTexts
@@ -33,7 +41,7 @@ class RuleReader:
     def read_all(self, paths: Sequence[str], report: Report) -> tuple[list[Rule], dict[str, WithdrawnRule]]:
         """The rules that can be parsed, and the disabled ones by id. Those are not read, so they may be faulty."""
         folder, made = self.texts.folder, self.texts.made
-        context = repr((folder.location, self.sections, self.examples, self.defaults, self.overrides))
+        context = fingerprint(repr((self.skill, folder.location, self.sections, self.examples, self.defaults)))
         ids = rule_ids(paths)
         rules, disabled = [], {}
         for path in counted(paths, f"reading {self.skill}", at_least=_RULES_WORTH_A_PROGRESS_LINE):
@@ -42,15 +50,15 @@ class RuleReader:
                 disabled[ids[path]] = WithdrawnRule(path, override.at)
                 continue
             source = made.get(path) or folder.files[path]
-            rule, diagnostics = remembered((context, path, ids[path], source), self._parse_rule_file, path, ids[path])
+            depends_on = (context, path, ids[path], source, repr(override))
+            rule, diagnostics = remembered(_ParsedRule, depends_on, self._parse_rule_file, path, ids[path])
             report.extend(diagnostics)
             if rule:
                 rules.append(rule)
         self.texts.used.update(path for path in paths if path not in made)  # a remembered rule's file was not read
         return rules, disabled
 
-    def _parse_rule_file(self, path: str, rule_id: str) -> tuple[Rule | None, tuple[Diagnostic, ...]]:
-        """A rule and its diagnostics, which are returned so that they can be remembered with it."""
+    def _parse_rule_file(self, path: str, rule_id: str) -> _ParsedRule:
         rule, report = None, Report()
         with report.collecting():
             text, at = self.texts.read(path, RULE_SPELLINGS, report)
@@ -58,4 +66,4 @@ class RuleReader:
             rule = parse_rule(
                 self.skill, text, path, at, self.sections, self.examples, report, self.defaults, rule_id, override
             )
-        return rule, report.diagnostics
+        return _ParsedRule(rule, report.diagnostics)

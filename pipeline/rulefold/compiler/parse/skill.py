@@ -19,8 +19,6 @@ from rulefold.compiler.parse.paths import warn_of_doubtful_paths
 from rulefold.compiler.parse.rule_reader import RuleReader
 from rulefold.compiler.parse.sections import in_section_order, parse_sections
 from rulefold.compiler.parse.texts import SkillTexts
-from rulefold.compiler.split.handbook import split_handbook
-from rulefold.compiler.split.other_formats import format_of_text
 from rulefold.files.sources import SkillFolder
 from rulefold.model import layout
 from rulefold.model.delivery import Delivery
@@ -95,6 +93,10 @@ def _parse_rulebook(
     metadata = Fields(folder.at(layout.METADATA))
     rule_paths = way.rule_paths
     if way.handbook_path:
+        # Most rulebooks are folders of rules, and need not load these.
+        from rulefold.compiler.split.handbook import split_handbook
+        from rulefold.compiler.split.other_formats import format_of_text
+
         text, at = texts.read(way.handbook_path, SKILL_SPELLINGS, report)
         if other := format_of_text(text):
             report.warning("not-markdown", at, other.problem, other.way_to_convert(at.file))

@@ -77,8 +77,9 @@ def _leads_into_example(prose: Block, example_has_label: bool) -> bool:
     text = prose.text.rstrip()
     if text.rstrip("*_").endswith((":", "：")):
         return True
-    is_caption = prose.kind in ("heading", "html") or text.endswith(("**", "__")) or offers_alternative(prose)
-    return is_caption and not example_has_label
+    if example_has_label:
+        return False
+    return prose.kind in ("heading", "html") or text.endswith(("**", "__")) or offers_alternative(prose)
 
 
 def _nearest(rule: Rule, indexes: Iterable[int], skipping: tuple[Role, ...]) -> int | None:

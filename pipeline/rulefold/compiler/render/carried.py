@@ -40,6 +40,8 @@ def without_secrets(skill: Skill, report: Report) -> Skill:
         return skill
     files = dict(skill.files)
     for path in skill.files:
+        if "/." not in f"/{path}":
+            continue  # only hidden files are at issue
         names = path.split("/")
         depth = next((depth for depth, name in enumerate(names, 1) if may_hold_secrets(name)), None)
         if depth:

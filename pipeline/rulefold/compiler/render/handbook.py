@@ -1,12 +1,13 @@
 """The handbook: all of a skill on one page, in a form that `split` reads back."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.memo import remembered
+from rulefold.base.text import page_of
 from rulefold.compiler.parse.code_patterns import VIOLATED_BY, WHEN_CODE
 from rulefold.compiler.render.links import Linker
 from rulefold.compiler.split.generated import (
@@ -29,6 +30,13 @@ _KEYS_ON_ONE_LINE = ("tags", "requiresSelected", "reviewWith")
 _KEYS_SHOWN_BY_HEADINGS = ("title", "section")
 
 
+class _CheckedText(NamedTuple):
+    """One rule's text for the handbook, and an error for each block that it lacks."""
+
+    text: str
+    losses: tuple[Diagnostic, ...]
+
+
 def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
     """A skill's handbook. Any source block that did not reach it is reported."""
     name = linker.handbook_name
@@ -37,7 +45,8 @@ def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
     for rule in skill.rules:
         rules_by_section[rule.section].append(rule)
         lines = linker.lines(skill.name, rule.body, name)
-        rule_texts[rule], losses = remembered((rule, lines), _rule_in_handbook, rule, lines, name)
+        depends_on = (rule.fingerprint, lines if rule.body.links else None, name)
+        rule_texts[rule], losses = remembered(_CheckedText, depends_on, _rule_in_handbook, rule, lines, name)
         report.extend(losses)
 
     def embed(document: Document, top_level: int) -> str:
@@ -91,13 +100,13 @@ def _skill_fields(skill: Skill) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value or value is False}
 
 
-def _rule_in_handbook(rule: Rule, lines: Sequence[str], handbook_name: str) -> tuple[str, tuple[Diagnostic, ...]]:
-    """One rule's text for the handbook, and an error for each block that it lacks."""
+def _rule_in_handbook(rule: Rule, lines: Sequence[str], handbook_name: str) -> _CheckedText:
     body = embedded(rule.body, lines, RULE_LEVEL + 1)
-    text = render(__package__, "handbook_rule", rule=rule, fields=dump_fields(_rule_fields(rule)), body=body)
+    fields = dump_fields(_rule_fields(rule))
+    text = page_of([f'### {rule.title} <a id="{rule.id}"></a>', "", "```yaml rule", f"{fields}```", "", body])
     report = Report()
     check_page(rule.body, rule.body.blocks, text, handbook_name, report)
-    return text, report.diagnostics
+    return _CheckedText(text, report.diagnostics)
 
 
 def _rule_fields(rule: Rule) -> dict[str, Any]:

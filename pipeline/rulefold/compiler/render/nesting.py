@@ -52,8 +52,8 @@ def with_nested_indexes(skills: Sequence[Skill], catalog: Catalog, settings: Set
         routing = catalog.skills[skill.name]
         measured = replace(routing, digest=_DEAREST_DIGEST)
         flat_page = flat_index(skill, measured, catalog, linker)
-        depends_on = (flat_page, tuple(entry.section for entry in routing.rules), repr(skill.sections))
-        division = remembered(depends_on, _Nester(skill, measured, catalog, budget).divide, flat_page)
+        depends_on = (flat_page, measured, repr(skill.sections), budget)
+        division = remembered(_Division, depends_on, _Nester(skill, measured, catalog, budget).divide, flat_page)
         routings.append(replace(routing, parts=division.parts, completion_at_top=division.completion_at_top))
     return Catalog(routings)
 

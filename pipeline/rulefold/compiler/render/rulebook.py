@@ -57,7 +57,8 @@ def _rule_pages(rule: Rule, entry: Entry, linker: Linker, report: Report) -> Ite
     for layer, make_pages in ((layout.RULES, _full_rule), (layout.CONTRACTS, _contract)):
         path = layout.rule_page(layer, rule.id)
         lines = linker.lines(entry.skill, rule.body, path)
-        pages = remembered((rule, lines), make_pages, rule, path, lines, requires)
+        depends_on = (rule.fingerprint, lines if rule.body.links else None, requires)
+        pages = remembered(_CheckedPages, depends_on, make_pages, rule, path, lines, requires)
         report.extend(pages.losses)
         yield from pages.files.items()
 

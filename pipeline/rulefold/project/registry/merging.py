@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from typing import NamedTuple
 
 from rulefold.base.text import as_text, canonical, sha256
-from rulefold.files.git import merged_in_favour, merged_with_markers
+from rulefold.files.git_merging import merged_in_favour, merged_with_markers
 
 NO_CONTENT = ""
 """The hash of a file that is not there."""

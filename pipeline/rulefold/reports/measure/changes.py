@@ -15,7 +15,7 @@ from rulefold.compiler.compile import compile_skills
 from rulefold.compiler.packages.naming import named_apart
 from rulefold.files.git import tree_at
 from rulefold.files.grouping import group_skills
-from rulefold.files.outputs import as_last_built
+from rulefold.files.last_build import as_last_built
 from rulefold.files.sources import SkillFolder
 from rulefold.model.build import Build
 from rulefold.model.layout import LOCK_FILE

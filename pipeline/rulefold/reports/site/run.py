@@ -6,7 +6,7 @@ from pathlib import Path
 from rulefold.base.diagnostics import Diagnostic, Position, Report, failure
 from rulefold.base.settings import Settings
 from rulefold.files.generated import replace_generated
-from rulefold.files.outputs import as_last_built
+from rulefold.files.last_build import as_last_built
 from rulefold.project.builds import compile_project
 from rulefold.reports.measure.report import measure
 from rulefold.reports.site.pages import FRONT_PAGE, site_files

@@ -10,11 +10,12 @@ from rulefold.selection.defaults import DEFAULT_LIMIT
 from rulefold.selection.index import index_text, listings
 from rulefold.selection.library import ARGUMENTS, refuse_if_disabled
 from rulefold.selection.pack import Pack
+from rulefold.selection.receipt_files import bound_receipt, verify_mapping
 from rulefold.selection.receipts import draft
 from rulefold.selection.review.receipt_check import HOW_TO_JUDGE
 from rulefold.selection.review.run import ChangeRequest
 from rulefold.selection.review.showing import review_text, unread_rules
-from rulefold.selection.run import PackRequest, bound_receipt, run_pack, verify_mapping
+from rulefold.selection.run import PackRequest, run_pack
 from rulefold.selection.suggest import NOTICE, suggest
 from rulefold.servers.mcp.session import Session
 from rulefold.servers.mcp.tool import Tool
