@@ -15,11 +15,11 @@ from rulefold.files.sources import is_page
 from rulefold.markdown.frontmatter import body_offset
 from rulefold.project.registry.answers import DocumentHistoryItem
 from rulefold.project.registry.client import RULES_FOLDER
-from rulefold.reports.site.prose import as_html
 from rulefold.servers.registry import bodies, decisions, documents, proposals
 from rulefold.servers.registry.dependencies import Engine
 from rulefold.servers.registry.outline import outline_of
 from rulefold.servers.registry.pages import changes
+from rulefold.servers.registry.pages.prose import as_html
 from rulefold.servers.registry.pages.rendering import PREFIX, PageNumber, document_address, page
 from rulefold.servers.registry.pages.signing_in import Visitor
 
