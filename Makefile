@@ -4,7 +4,7 @@ READY := .venv/.installed
 # tiktoken reads its vocabulary from here instead of downloading it.
 export TIKTOKEN_CACHE_DIR := $(CURDIR)/.venv/tiktoken
 
-.PHONY: build check-generated measure test corpus browser install-test databases powershell clients bench fuzz docs lint format lock
+.PHONY: build check-generated measure test corpus browser install-test databases powershell clients bench fuzz docs screenshot lint format lock
 
 build: $(READY)
 	$(BIN)/rulefold build
@@ -65,6 +65,10 @@ fuzz: $(READY)
 
 docs: $(READY)
 	$(BIN)/python scripts/generate_docs.py
+
+# Needs Chromium.
+screenshot: $(READY)
+	$(BIN)/python scripts/screenshot_site.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,18 +1,35 @@
-import json
-from itertools import combinations
+import math
+import random
+from itertools import permutations
+from urllib.parse import urlencode
 
 import pytest
+from synthetic import write_handbook
+
+pytestmark = pytest.mark.browser
+
+WHAT_IS_SHOWN = """() => {
+    const all = (selector, read) => [...document.querySelectorAll(selector)].map(read);
+    const text = (id) => document.getElementById(id).textContent;
+    return {
+        rules: all("#closure li", (item) => [item.dataset.ref, item.querySelector("small").textContent]),
+        review: all("#review a", (link) => link.textContent),
+        tokens: text("tokens"),
+        difference: text("difference"),
+    };
+}"""
 
 
 @pytest.fixture
 def tangled(project):
-    """Chains within and across skills, a required companion, and completion rules that require others."""
+    """Chains within and across skills, a required companion, completion rules, and a contract in several parts."""
     project.write("skills/web/metadata.json", {"extends": ["lang"]})
     project.write(
         "skills/db/metadata.json", {"companions": [{"skill": "web", "mode": "conditional", "appliesWhen": "Pages."}]}
     )
+    project.rule("audit/check")
     project.rule("db/keys", requiresSelected="web/labels", reviewWith="tables")
-    project.rule("db/tables")
+    project.rule("db/tables", "\n\n".join(f"Name table {number} after what it holds." for number in range(2_500)))
     project.rule("db/views", requiresSelected="keys")
     project.rule("lang/finish", requiredOnCompletion="true", requiresSelected="tests")
     project.rule("lang/names")
@@ -23,53 +40,83 @@ def tangled(project):
     return project
 
 
-def test_what_a_skill_brings_is_stated_once(tangled):
-    data = json.loads(tangled.read("site/data.js").removeprefix("const DATA = ").removesuffix(";\n"))
-    refs = [node["ref"] for node in tangled.json("graph")["nodes"]]
-
-    def brought(holder):
-        brings = holder.get("brings", {})
-        rules = [ref for first, last in brings.get("rules", []) for ref in refs[first : last + 1]]
-        return brings.get("skills", []), rules
-
-    skills = {skill["name"]: brought(skill) for skill in data["skills"]}
-    rules = {ref: brought(rule) for ref, rule in zip(refs, data["rules"], strict=True)}
-    assert skills["web"] == (["lang", "web"], ["lang/finish", "lang/tests"])
-    assert rules["web/labels"] == ([], [])
-    assert rules["web/forms"] == ([], ["web/forms", "web/labels"])
-    assert rules["db/views"] == (["lang", "web"], ["db/keys", "db/views", "web/labels"])
+def all_refs(project):
+    return [node["ref"] for node in project.json("graph")["nodes"]]
 
 
-@pytest.mark.browser
-def test_any_two_rules_give_what_pack_and_measure_give(tangled, page):
-    refs = [node["ref"] for node in tangled.json("graph")["nodes"]]
-    pairs = list(combinations(refs, 2))
-    tangled.write("pairs.json", [{"id": " ".join(pair), "selected": pair} for pair in pairs])
-    tangled.run("build")
-    no_gates = ("--one-load-saving", -1000, "--all-phases-saving", -1000)
-    tasks = tangled.json("measure", "--scenarios", "pairs.json", *no_gates)["tasks"]
-
-    page.goto((tangled.root / "site/index.html").as_uri())
-    for pair, task in zip(pairs, tasks, strict=True):
-        boxes = [page.locator(f"[data-ref='{ref}'] input") for ref in pair]
-        for box in boxes:
-            box.dispatch_event("click")
-        packed = [rule["ref"] for rule in tangled.json("pack", *pair)["rules"]]
-        assert [text.split()[1] for text in page.locator("#closure li").all_inner_texts()] == packed
-        assert page.inner_text("#cost").startswith(f"{task['tokens']:,} tokens")
-        for box in boxes:
-            box.dispatch_event("click")
+def random_selections(project, count):
+    chance, refs = random.Random(1), all_refs(project)
+    return [chance.sample(refs, chance.randint(1, 8)) for _ in range(count)]
 
 
-@pytest.mark.browser
-def test_reasons_and_rules_to_judge_again(tangled, page):
-    page.goto((tangled.root / "site/index.html").as_uri())
+def assert_as_pack_and_measure(project, visitor, selections):
+    project.write("picks.json", [{"id": str(number), "selected": refs} for number, refs in enumerate(selections)])
+    project.run("build")
+    tasks = project.json("measure", "--scenarios", "picks.json", status=None)["tasks"]
+    for refs, task in zip(selections, tasks, strict=True):
+        packed = project.json("pack", *refs)
+        saving = math.floor(task["savingAgainstAll"])
+        page = visitor.open(f"rules.html?{urlencode({'pick': refs}, doseq=True)}")
+        assert page.evaluate(WHAT_IS_SHOWN) == {
+            "rules": [[rule["ref"], rule["why"]] for rule in packed["rules"]],
+            "review": [rule["code"] for rule in packed["review"]],
+            "tokens": f"{task['tokens']:,}",
+            "difference": f"{saving}% fewer" if saving >= 0 else f"{-saving}% more",
+        }, refs
+
+
+def test_any_two_rules_give_what_pack_and_measure_give(tangled, visitor):
+    assert_as_pack_and_measure(tangled, visitor, list(permutations(all_refs(tangled), 2)))
+    assert "db/contracts/tables.part2.md" in tangled.tree("build")
+
+
+def test_selections_from_the_example_handbooks(shipped, visitor):
+    assert_as_pack_and_measure(shipped, visitor, random_selections(shipped, 40))
+    all_handbooks = shipped.json("measure")["summary"]["allHandbooks"]
+    assert visitor.open("rules.html?pick=react/state-no-mutation").inner_text("#all-handbooks") == f"{all_handbooks:,}"
+
+
+def test_selections_from_a_nested_index(project, visitor):
+    write_handbook(project.root / "skills/big", rules=120, sections=3)
+    project.write("rulefold.toml", "index_tokens = 400\n")
+    project.run("site", "--to", "site")
+    assert_as_pack_and_measure(project, visitor, random_selections(project, 20))
+    assert len(project.tree("build/big/index")) > 3
+
+
+def test_each_task_of_the_front_page_opens_with_its_own_figure(shipped, visitor):
+    rows = visitor.open("index.html").locator("#scenarios tbody tr")
+    tasks = rows.evaluate_all("rows => rows.map((row) => [row.querySelector('a').href, row.cells[1].innerText])")
+    assert len(tasks) > 30
+    for address, tokens in tasks:
+        visitor.page.goto(address)
+        assert visitor.page.inner_text("#tokens") == tokens
+
+
+def test_the_command_that_is_shown_packs_the_same_rules(tangled, visitor):
+    page = visitor.open("rules.html?pick=web&pick=db/tables")
+    _rulefold, *arguments = page.inner_text("#command").split()
+    assert [rule["ref"] for rule in tangled.json(*arguments)["rules"]] == visitor.refs("#closure")
+    page.get_by_role("button", name="Clear").click()
+    assert page.is_visible("#invitation") and page.url.endswith("rules.html")
+    assert page.locator("#list :checked").count() == 0
+
+
+def test_each_code_in_the_picker_is_a_link_to_its_rule(tangled, visitor):
+    page = visitor.open("rules.html")
     page.get_by_label("Select D3").check()
-    assert page.locator("#closure li").all_inner_texts() == [
-        "D1 db/keys (required by D3)",
-        "D3 db/views (ticked)",
-        "L1 lang/finish (on completion)",
-        "L3 lang/tests (required by L1)",
-        "W2 web/labels (required by D1)",
-    ]
     assert page.inner_text("#review") == "Judge again: D2 L2"
+    for code, ref in (("D1", "db/keys"), ("L1", "lang/finish"), ("L2", "lang/names")):
+        page.locator("#picker").get_by_text(code, exact=True).click()
+        page.wait_for_url(f"**/{ref.replace('/', '/rules/')}.html")
+        page.go_back()
+
+
+def test_on_a_phone_the_cost_stays_in_view(shipped, visitor):
+    visitor.use_a_phone()
+    page = visitor.open("rules.html")
+    for code in ("A1", "R3", "T27"):
+        page.get_by_label(f"Select {code}", exact=True).check()
+        assert visitor.sees("#tokens") and visitor.sees("#all-handbooks")
+    page.click("#count")
+    assert visitor.sees("#tokens") and visitor.sees("#closure li")

@@ -1,29 +1,13 @@
+"""The site as a whole: its files, its front page and its frame."""
+
+import json
+import os
+import subprocess
+
 import pytest
-from helpers import REPOSITORY
+from helpers import COMMAND, REPOSITORY, Project
 
-HOSTILE = """<script>document.title = "ran"</script> <img src=x onerror="document.title = 'ran'">
-
-[click](javascript:alert(1)) ![far](https://example.invalid/a.png) </script> See [b](b.md)."""
-
-
-@pytest.fixture
-def shipped(project):
-    project.run("site", "--skills", REPOSITORY / "skills", "--to", "site")
-    return project
-
-
-def visit(page, project):
-    """Open the front page. Errors, console messages and requests to the network gather in `page.problems`."""
-
-    def note_if_remote(request):
-        if not request.url.startswith("file:"):
-            page.problems.append(request.url)
-
-    page.problems = []
-    page.on("pageerror", lambda error: page.problems.append(error))
-    page.on("console", lambda message: page.problems.append(message.text))
-    page.on("request", note_if_remote)
-    page.goto((project.root / "site/index.html").as_uri())
+KINDS_OF_PAGE = ("index.html", "rules.html", "graph.html", "react/index.html", "react/rules/state-no-mutation.html")
 
 
 def test_only_our_own_files_are_replaced(project):
@@ -49,62 +33,88 @@ def test_from_a_subfolder(project, monkeypatch):
     assert project.errors("site", "--to", "../skills/site")[0]["code"] == "bad-folders"
 
 
-@pytest.mark.browser
-def test_search_filters_and_the_picker(shipped, page):
-    visit(page, shipped)
-    page.get_by_label("Search").fill("toSpliced")
-    assert "react/state-no-mutation" in page.inner_text("#list")
-    page.get_by_label("Skill").select_option("css")
-    assert page.inner_text("#shown") == "0 shown"
-    page.get_by_label("Skill").select_option("")
-    page.get_by_label("Search").fill("security-authorize-actions")
-    page.get_by_label("Impact").focus()
-    page.keyboard.press("Tab")
-    page.keyboard.press("Space")
-
-    ref = "react/security-authorize-actions"
-    sources = ("--skills", REPOSITORY / "skills")
-    packed = [rule["ref"] for rule in shipped.json("pack", ref, *sources)["rules"]]
-    assert [text.split()[1] for text in page.locator("#closure li").all_inner_texts()] == packed
-    shipped.write("one.json", [{"id": "one", "selected": [ref]}])
-    shipped.run("build", *sources)
-    tokens = shipped.json("measure", *sources, "--scenarios", "one.json")["tasks"][0]["tokens"]
-    assert page.inner_text("#cost").startswith(f"{tokens:,} tokens")
-    assert page.problems == []
+def test_same_bytes_with_another_hash_seed_folder_and_line_ending(shipped):
+    moved = Project(shipped.root.parent / "moved")
+    for path, content in shipped.tree("skills").items():
+        moved.write(f"skills/{path}", content.replace(b"\n", b"\r\n"))
+    variables = os.environ | {"PYTHONHASHSEED": "7"}
+    subprocess.run([*COMMAND, "site", "--to", "site"], cwd=moved.root, env=variables, check=True, capture_output=True)
+    first, again = shipped.tree("site"), moved.tree("site")
+    assert [path for path in first.keys() | again.keys() if first.get(path) != again.get(path)] == []
 
 
-@pytest.mark.browser
-def test_the_graph_leads_to_a_rule_with_its_examples_marked(shipped, page):
-    visit(page, shipped)
-    dashes = [
-        page.locator(f".graph > .{kind}").first.evaluate("e => getComputedStyle(e).strokeDasharray")
-        for kind in ("requiresSelected", "reviewWith")
-    ]
-    assert dashes[0] != dashes[1]
-    page.locator(".graph a", has_text="state-no-mutation").click(position={"x": 20, "y": 8})
-    assert "Incorrect" in page.locator("#full .removed").first.inner_text()
-    assert "Incorrect" not in page.inner_text("#contract")
-    assert page.problems == []
+def test_a_source_is_named_as_its_author_knows_it_and_without_the_machines_folders(project):
+    project.write("../far-away/web/HANDBOOK.md", "# Web\n\n## Name things\n\nWell.\n\n## Test things\n\nOften.\n")
+    project.run("site", "--skills", project.root.parent / "far-away", "--to", "site")
+    assert "<code>web/HANDBOOK.md:9</code>" in project.read("site/web/rules/test-things.html")
+    assert [path for path, content in project.tree("site").items() if b"far-away" in content] == []
+
+
+def test_every_link_leads_somewhere_and_old_addresses_still_do(shipped, dead_ends):
+    old = [f"index.html#{name}" for name in ("rules", "graph", "layers", "scenarios")]
+    old += [f"react/rules/state-no-mutation.html#{name}" for name in ("contract", "full")]
+    shipped.write("site/bookmarks.html", "".join(f'<a href="{address}">' for address in old))
+    assert dead_ends() == []
 
 
 @pytest.mark.browser
-def test_a_phone_in_dark_mode(shipped, page):
-    page.set_viewport_size({"width": 360, "height": 740})
-    page.emulate_media(color_scheme="dark")
-    for path in ("index.html", "react/rules/state-no-mutation.html"):
-        page.goto((shipped.root / "site" / path).as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(21, 24, 28)"
+def test_the_front_page_opens_with_the_saving_that_measure_reports(shipped, visitor):
+    summary = json.loads((REPOSITORY / "measurements/report.json").read_bytes())["summary"]
+    page = visitor.open("index.html")
+    assert f"{summary['oneLoadSaving']:.1f}% fewer" in page.inner_text("h1")
+    assert f"{summary['oneLoadSavingAgainstActive']:.1f}% fewer" in page.inner_text("#saving")
+    figures = [f"{summary[key]:,.0f}" for key in ("allHandbooks", "largestTokens", "medianTokens")]
+    assert page.locator(".chart strong").all_inner_texts() == figures
+    assert visitor.sees(".chart")
+    assert page.locator(".gates .pass").count() == 4
 
 
 @pytest.mark.browser
-def test_rule_text_stays_text(project, page):
-    project.rule("web/a", HOSTILE, title="<b>bold</b>", appliesWhen='"><script>document.title = "ran"</script>')
-    project.rule("web/b")
+def test_the_front_page_claims_no_saving_that_was_not_measured(project, visitor):
+    project.write("skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Ships it.\n---\n\nPress the button.\n")
     project.run("site", "--to", "site")
-    visit(page, project)
-    page.get_by_role("link", name="<b>bold</b>").click()
-    assert "<script>" in page.inner_text("#full")
-    assert page.locator("main :is(script, img, b, a[href^=javascript])").count() == 0
-    page.locator("#contract").get_by_role("link", name="b", exact=True).click()
-    assert (page.title(), page.problems) == ("W2 b", [])
+    assert "nothing is saved" in visitor.open("index.html").inner_text("#saving")
+    assert "Press the button." in visitor.open("deploy/index.html").inner_text("main")
+    assert visitor.open("rules.html?q=button").inner_text("#shown").startswith("No rule fits")
+
+    project.rule("web/a")
+    project.run("site", "--to", "site")
+    unmeasured = visitor.open("index.html").inner_text("#saving")
+    assert "not measured" in unmeasured and "%" not in unmeasured
+
+    project.write("skills/web/routing-evals.json", [{"id": "all", "selected": ["web/a"]}])
+    project.run("site", "--to", "site")
+    page = visitor.open("index.html")
+    assert "save nothing" in page.inner_text("h1") and "% more" in page.inner_text("#saving")
+    assert page.locator(".gates .fail").count() == 2
+
+
+@pytest.mark.browser
+def test_the_sidebar_leads_by_skill_and_section_with_the_keyboard(shipped, visitor):
+    page = visitor.open("index.html")
+    sidebar = page.get_by_role("navigation", name="Contents")
+    for title in ("React", "State"):
+        sidebar.get_by_text(title, exact=True).press("Enter")
+    sidebar.get_by_role("link", name="Replace Objects").press("Enter")
+    page.wait_for_url("**/react/rules/state-no-mutation.html")
+    assert sidebar.locator("[aria-current]").inner_text().startswith("R3")
+
+    page.keyboard.press("Tab")
+    assert visitor.sees(".skip")
+    page.keyboard.press("/")
+    page.keyboard.type("stale fetch\n")
+    page.wait_for_url("**/rules.html?q=stale+fetch")
+    assert visitor.refs("#list")[0] == "react/data-ignore-stale-responses"
+
+
+@pytest.mark.browser
+def test_a_phone_in_dark_mode(shipped, visitor):
+    visitor.use_a_phone()
+    visitor.page.emulate_media(color_scheme="dark")
+    for path in KINDS_OF_PAGE:
+        page = visitor.open(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 28)"
+    assert not page.is_visible("#contents")
+    page.get_by_role("button", name="Menu").click()
+    assert visitor.sees("#contents [aria-current]")

@@ -1,97 +1,72 @@
-"""Every file of the site: the front page with its script and data, and a page for each rule."""
+"""Every file of the site, told in order."""
 
-from importlib import resources
-from urllib.parse import quote
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from collections import defaultdict
+from collections.abc import Sequence
 
 from rulefold.base.diagnostics import Report
 from rulefold.base.impact import LEVELS
 from rulefold.base.progress import counted
-from rulefold.compiler.render import bodies
+from rulefold.base.settings import Settings
 from rulefold.compiler.render.links import Linker
-from rulefold.model import layout
 from rulefold.model.build import Build
-from rulefold.model.catalog import Catalog, Entry
-from rulefold.model.rule import Rule
-from rulefold.reports.diagrams import DiagramMaker
+from rulefold.reports.diagrams import Diagram, DiagramMaker, Edge
 from rulefold.reports.measure.figures import TokenReport
-from rulefold.reports.measure.reads import ReadingModel
-from rulefold.reports.site.picker import data_script
-from rulefold.reports.site.picture import BOX_HEIGHT, BOX_WIDTH, draw
-from rulefold.reports.site.prose import as_html
+from rulefold.reports.measure.report import reading_model
+from rulefold.reports.site import addresses
+from rulefold.reports.site.assets import asset_files, data_script
+from rulefold.reports.site.attachments import attachment_files
+from rulefold.reports.site.contents import table_of_contents
+from rulefold.reports.site.drawing.picture import connected_groups
+from rulefold.reports.site.links import SiteMap
+from rulefold.reports.site.overview import headline_bars, task_rows
+from rulefold.reports.site.picker import picker_data
+from rulefold.reports.site.rule_pages import RulePages
+from rulefold.reports.site.search import search_index
+from rulefold.reports.site.skill_pages import page_of_skill
+from rulefold.reports.site.templating import Templates
 
-FRONT_PAGE = "index.html"
-_MOST_EDGES_DRAWN = 600  # past this, one picture shows nothing; each rule's page still has its own
-_PAGES_WORTH_A_PROGRESS_LINE = 500
+_PAGES_WORTH_A_PROGRESS_LINE = 200
 
 
-def site_files(build: Build, figures: TokenReport) -> dict[str, bytes]:
+def site_files(build: Build, settings: Settings, figures: TokenReport) -> dict[str, bytes]:
     """The site's files, by their paths in it."""
-    templates = _templates(build.catalog)
-    reader = ReadingModel(build)
-    diagrams = DiagramMaker(reader.graph)
+    reader = reading_model(build, settings)
+    templates = Templates(build.catalog)
+    groups = connected_groups(DiagramMaker(reader.graph).whole())
 
-    files = {FRONT_PAGE: _front_page(templates, reader, diagrams, figures), "data.js": data_script(reader)}
-    for static in resources.files(__package__).joinpath("static").iterdir():
-        files[static.name] = static.read_bytes()
-    return files | _rule_pages(templates, build, diagrams)
+    files = asset_files()
+    files["contents.js"] = data_script("CONTENTS", table_of_contents(build))
+    files["data.js"] = data_script("DATA", picker_data(reader))
+    files["search.js"] = data_script("SEARCH", search_index(build))
 
-
-def _templates(catalog: Catalog) -> Environment:
-    templates = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    templates.filters["number"] = lambda value: f"{value:,.0f}"
-    templates.globals.update(
-        catalog=catalog,
-        address=lambda entry: quote(_page_path(entry)),
-        box_width=BOX_WIDTH,
-        box_height=BOX_HEIGHT,
-    )
-    return templates
-
-
-def _front_page(templates: Environment, reader: ReadingModel, diagrams: DiagramMaker, figures: TokenReport) -> bytes:
-    whole_graph = diagrams.whole()
-    page = templates.get_template("index.html").render(
-        root="",
+    files |= templates.page(
+        "overview.html",
+        addresses.FRONT_PAGE,
+        skills=sorted(build.skills, key=lambda skill: skill.name),
         report=figures,
-        levels=LEVELS,
-        tokens={ref: reader.tokens(reader.pages([ref])) for ref in reader.catalog.rules},
-        picture=draw(whole_graph) if len(whole_graph.edges) <= _MOST_EDGES_DRAWN else None,
+        audit_skill=reader.audit_skill,
+        bars=headline_bars(figures, reader),
+        tasks=task_rows(figures, reader, settings),
+        groups=groups,
     )
-    return page.encode()
+    files |= templates.page("finder.html", addresses.FINDER_PAGE, levels=LEVELS)
+    files |= templates.page("graph.html", addresses.GRAPH_PAGE, groups=groups)
+
+    site_map = SiteMap(build)
+    already_reported = Report()  # the build has warned of any broken links
+    linker = Linker({skill.name: skill for skill in build.skills}, settings.handbook_name, already_reported)
+    for skill in build.skills:
+        files |= page_of_skill(skill, templates, site_map, linker)
+    rule_pages = RulePages(reader, templates, site_map, linker, settings.examples, _edges_by_rule(groups))
+    for entry in counted(build.catalog.rules.values(), "pages", at_least=_PAGES_WORTH_A_PROGRESS_LINE):
+        files |= rule_pages.page(entry)
+    return files | attachment_files(site_map, templates)
 
 
-def _rule_pages(templates: Environment, build: Build, diagrams: DiagramMaker) -> dict[str, bytes]:
-    # The build has reported any broken links, and the site has no handbook for a link to lead to.
-    linker = Linker({skill.name: skill for skill in build.skills}, "HANDBOOK.md", Report())
-    pages = {}
-    for rule in counted(list(build.rules.values()), "pages", at_least=_PAGES_WORTH_A_PROGRESS_LINE):
-        entry = build.catalog.rules[rule.ref]
-        lines = linker.lines(entry.skill, rule.body, layout.rule_page(layout.RULES, rule.id))
-        page = templates.get_template("rule.html").render(
-            root="../../",
-            entry=entry,
-            contract=as_html(bodies.contract(rule, lines)),
-            contract_tokens=build.tokens(entry.page(layout.CONTRACTS)),
-            full=as_html("\n".join(lines), removed_lines=_lines_not_in_contract(rule)),
-            full_tokens=build.tokens(entry.page(layout.RULES)),
-            picture=draw(diagrams.around(entry.ref)),
-        )
-        pages[_page_path(entry)] = page.encode()
-    return pages
-
-
-def _page_path(entry: Entry) -> str:
-    """A rule's page lies where the build has its full text, so that links between rules keep their way."""
-    return entry.page(layout.RULES).removesuffix(".md") + ".html"
-
-
-def _lines_not_in_contract(rule: Rule) -> set[int]:
-    lines: set[int] = set()
-    for block, role in zip(rule.body.blocks, rule.roles, strict=True):
-        if not role.in_contract:
-            lines.update(range(block.start, block.end))
-    return lines
+def _edges_by_rule(groups: Sequence[Diagram]) -> dict[str, list[Edge]]:
+    edges: defaultdict[str, list[Edge]] = defaultdict(list)
+    for group in groups:
+        for edge in group.edges:
+            edges[edge.source].append(edge)
+            edges[edge.target].append(edge)
+    return dict(edges)

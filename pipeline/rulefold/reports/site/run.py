@@ -9,7 +9,8 @@ from rulefold.files.generated import replace_generated
 from rulefold.files.last_build import as_last_built
 from rulefold.project.builds import compile_project
 from rulefold.reports.measure.report import measure
-from rulefold.reports.site.pages import FRONT_PAGE, site_files
+from rulefold.reports.site.addresses import FRONT_PAGE
+from rulefold.reports.site.pages import site_files
 
 
 @dataclass(frozen=True)
@@ -28,5 +29,5 @@ def write_site(settings: Settings, folder: Path) -> WrittenSite:
     report = Report()
     figures = measure(build, settings, scenario_paths=(), report=report)
     report.raise_errors()
-    replace_generated(folder, site_files(build, figures))
+    replace_generated(folder, site_files(build, settings, figures))
     return WrittenSite(folder / FRONT_PAGE, report.diagnostics)

@@ -1,0 +1,67 @@
+// Which rules fit a query, and how well. SEARCH is the index that search.py describes and scores.
+
+const SHORTEST_PREFIX = 3;
+const PREFIX_SHARE = 0.4; // of its score, for a word that only starts with what was typed
+const ENDINGS = [[/(?:ies|ied|y)$/, "i"], [/s$/, ""], [/(?:es|ed|ing)$/, "e"], [/(?:es|ed|ing|e)$/, ""]];
+
+const UNSPACED = new RegExp(`[${SEARCH.unspaced}]`, "u");
+const RUN = new RegExp(`[${SEARCH.unspaced}]+|(?:(?![${SEARCH.unspaced}])[\\p{L}\\p{N}])+`, "gu");
+const stopWords = new Set(SEARCH.stopWords);
+const termsByWord = new Map();
+for (const term of SEARCH.terms) {
+  for (const word of term.words) termsByWord.set(word, [...(termsByWord.get(word) ?? []), term]);
+}
+
+const folded = (text) => text.normalize("NFKC").toLowerCase();
+
+// A word by itself, or each pair of characters in a script without spaces.
+function wordsOfRun(run) {
+  if (!UNSPACED.test(run) || run.length === 1) return [run];
+  return Array.from(run.slice(1), (character, place) => run[place] + character);
+}
+
+function wordsOfQuery(query) {
+  const words = [...new Set((folded(query).match(RUN) ?? []).flatMap(wordsOfRun))];
+  const telling = words.filter((word) => !stopWords.has(word));
+  return telling.length > 0 ? telling : words;
+}
+
+// The word as the index knows it. If no rule has this very form, another English ending is tried.
+function knownForm(word) {
+  const forms = [word, ...ENDINGS.map(([ending, replacement]) => word.replace(ending, replacement))];
+  return forms.find((form) => termsByWord.has(form) && (form === word || form.length >= SHORTEST_PREFIX));
+}
+
+// The terms that a word may stand for, each with the share of its score that it gets.
+function termsFor(word) {
+  const shares = new Map();
+  const isOneCharacter = word.length === 1 && UNSPACED.test(word); // which is indexed only within pairs
+  if (isOneCharacter || word.length >= SHORTEST_PREFIX) {
+    for (const [known, terms] of termsByWord) {
+      const fits = isOneCharacter ? known.includes(word) : known.startsWith(word);
+      if (fits) terms.forEach((term) => shares.set(term, PREFIX_SHARE));
+    }
+  }
+  for (const term of termsByWord.get(knownForm(word)) ?? []) shares.set(term, 1);
+  return shares;
+}
+
+function scoresFor(shares) {
+  const scores = new Map();
+  for (const [term, share] of shares) {
+    term.rules.forEach((place, at) => scores.set(place, Math.max(scores.get(place) ?? 0, share * term.scores[at])));
+  }
+  return scores;
+}
+
+// `places` are those of the rules that have every word of the query, best first. `words` are the words that matched.
+function search(query) {
+  const alternatives = wordsOfQuery(query).map(termsFor);
+  const scores = alternatives.map(scoresFor);
+  const totals = [...(scores[0]?.keys() ?? [])]
+    .filter((place) => scores.every((ofWord) => ofWord.has(place)))
+    .map((place) => ({ place, score: scores.reduce((total, ofWord) => total + ofWord.get(place), 0) }));
+  totals.sort((one, other) => other.score - one.score || one.place - other.place);
+  const words = alternatives.flatMap((shares) => [...shares.keys()]).flatMap((term) => term.words);
+  return { places: totals.map((total) => total.place), words: new Set(words) };
+}
