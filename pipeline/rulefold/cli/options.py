@@ -31,7 +31,8 @@ _SETTING_FLAGS = {
         type=click.Choice([level.value for level in LEVELS], case_sensitive=False),
         metavar="LEVEL",
         callback=_impact,
-        help="Rules at or above this impact are read in full. [default: HIGH, or that of the build being read]",
+        help="Rules at or above this impact are read with their examples. "
+        "[default: HIGH, or the level of the build that the command reads]",
     ),
     "tokenizer": click.option(
         "--tokenizer", type=click.Choice(get_args(Tokenizer)), help="The token engine. [default: embedded]"

@@ -16,7 +16,7 @@ from rulefold.project.builds import Built, build_project
 @reporting()
 @with_settings(*ALL_SETTINGS)
 def command(settings: Settings, force: bool, is_watching: bool, output: str) -> None:
-    """Compile the sources into layers and a manifest."""
+    """Compile the rules into the files that agents read: an index, and short and full pages."""
     if is_watching:
         with suppress(KeyboardInterrupt):
             _watch(settings, force, output)

@@ -12,7 +12,7 @@ from rulefold.project.checks import check_project
 @reporting()
 @with_settings(*ALL_SETTINGS)
 def command(settings: Settings, output: str) -> None:
-    """Fail on any missing, edited, stale or leftover output. Writes nothing."""
+    """Fail if a generated file is missing, edited, out of date or left over. Writes nothing."""
     files, problems = check_project(settings, workplace())
     text = "" if problems else f"{settings.out} is up to date: {plural(files, 'file')}."
     finish(output, problems, text)

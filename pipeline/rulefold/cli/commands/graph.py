@@ -15,11 +15,18 @@ if TYPE_CHECKING:
 
 @click.command("graph")
 @click.argument("ref", required=False)
-@click.option("--depth", type=click.IntRange(0), default=1, show_default=True, metavar="N", help="Edges from REF.")
+@click.option(
+    "--depth",
+    type=click.IntRange(0),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="How many edges to follow from REF.",
+)
 @reporting("mermaid", "dot")
 @with_library
 def command(library: "Library", settings: Settings, ref: str | None, depth: int, output: str) -> None:
-    """Print the routing graph, for everything or around one rule. As text, it is Mermaid."""
+    """Print the graph of the edges between rules, whole or around one rule. The default format is Mermaid."""
     from rulefold.reports.diagrams import routing_diagram
 
     diagram = routing_diagram(library, ref, depth)

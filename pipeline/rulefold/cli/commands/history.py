@@ -99,7 +99,9 @@ def _import_as_text(counts: "ImportCounts", path: Path | None) -> str:
 
 @click.command("search", context_settings={"ignore_unknown_options": True}, add_help_option=False)
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
-@click.option("--limit", type=click.IntRange(1, 1000), default=10, show_default=True, metavar="N")
+@click.option(
+    "--limit", type=click.IntRange(1, 1000), default=10, show_default=True, metavar="N", help="The most hits to show."
+)
 @click.option("--around", type=click.IntRange(0), metavar="N", help="Show each hit whole, with N turns on each side.")
 @click.option("--agent", metavar="NAME", help="Only the conversations with this agent.")
 @click.option("--since", type=TIME, default=0, help="Only what was said from this date on.")

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 @click.command("import")
 @click.argument("root", metavar="PROJECT", type=PATH)
-@click.option("--to", "folder", required=True, type=PATH, metavar="SKILLS_DIR")
+@click.option(
+    "--to", "folder", required=True, type=PATH, metavar="SKILLS_DIR", help="The folder in which to put the new skill."
+)
 @click.option("--name", default="project", show_default=True, help="The name of the new skill.")
 @click.option("--on-demand", is_flag=True, help="Let always-on rules arrive through the skill's index instead.")
 @click.option(

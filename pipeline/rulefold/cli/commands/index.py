@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @click.argument("names", nargs=-1, metavar="[SKILL]...")
 @files_option
 @click.option("--section", "sections", multiple=True, metavar="CODES", help="Open this section of a large index.")
-@click.option("--brief", is_flag=True, help="Print names in the place of conditions. Use with `pack --maybe`.")
+@click.option("--brief", is_flag=True, help="Print each rule's name instead of its condition. Use with `pack --maybe`.")
 @reporting()
 @with_library
 def command(

@@ -27,7 +27,14 @@ def _levels(_context: click.Context, _option: click.Parameter, pairs: tuple[str,
 
 
 @click.command("lint")
-@click.option("--level", "chosen", multiple=True, callback=_levels, metavar="CODE=LEVEL", help="Repeatable.")
+@click.option(
+    "--level",
+    "chosen",
+    multiple=True,
+    callback=_levels,
+    metavar="CODE=LEVEL",
+    help="Set a code to error, warning, note or off. Repeatable.",
+)
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--all", "show_all", is_flag=True, help="In text, list every repeat of a code.")
 @reporting("sarif", "github")

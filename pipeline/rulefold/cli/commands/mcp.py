@@ -13,7 +13,7 @@ from rulefold.cli.selecting import chosen_origin
 @reporting()
 @with_settings(*ALL_SETTINGS)
 def command(settings: Settings, output: str) -> None:
-    """Serve index, pack, suggest and verify as MCP tools, over standard input and output."""
+    """Serve index, pack, review, suggest and verify as MCP tools, over standard input and output."""
     with needing_extra("mcp"):
         from rulefold.servers.mcp.server import serve
     from rulefold.servers.mcp.session import Session

@@ -21,17 +21,50 @@ if TYPE_CHECKING:
 
 
 @click.command("measure")
-@click.option("--scenarios", multiple=True, type=PATH, metavar="FILE", help="Instead of the project's.")
+@click.option(
+    "--scenarios",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="Use the scenarios in this file instead of the project's. Repeatable.",
+)
 @click.option("--to", "dir", type=PATH_AS_TEXT, metavar="DIR", help="Where the report goes. [default: measurements]")
-@click.option("--median-tokens", type=click.IntRange(0), metavar="N", help="Gate: at most. [default: 10000]")
-@click.option("--largest-tokens", type=click.IntRange(0), metavar="N", help="Gate: at most. [default: 12000]")
-@click.option("--one-load-saving", type=float, metavar="PERCENT", help="Gate: at least. [default: 70]")
-@click.option("--all-phases-saving", type=float, metavar="PERCENT", help="Gate: at least. [default: 60]")
-@click.option("--precision", type=click.FloatRange(0, 1, min_open=True), help="For over-selection. [default: 0.8]")
+@click.option(
+    "--median-tokens", type=click.IntRange(0), metavar="N", help="Fail if the median task reads more. [default: 10000]"
+)
+@click.option(
+    "--largest-tokens",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Fail if the largest task reads more. [default: 12000]",
+)
+@click.option(
+    "--one-load-saving",
+    type=float,
+    metavar="PERCENT",
+    help="Fail if the median task saves less, against reading all handbooks. [default: 70]",
+)
+@click.option(
+    "--all-phases-saving",
+    type=float,
+    metavar="PERCENT",
+    help="Fail if it saves less over all its phases, against its own skills' handbooks. [default: 60]",
+)
+@click.option(
+    "--precision",
+    type=click.FloatRange(0, 1, min_open=True),
+    help="The share of selected rules that is assumed to be needed. [default: 0.8]",
+)
 @click.option("--against", metavar="REV", help="Print token changes since a git revision, as Markdown.")
 @click.option("--receipts", type=PATH, metavar="DIR", help="Score the selections saved here.")
 @click.option("--agent-command", metavar="COMMAND", help="First ask this agent; answers are kept in --receipts.")
-@click.option("--arm", "arms", multiple=True, type=click.Choice(["none", "full", "progressive"]), help="[default: all]")
+@click.option(
+    "--arm",
+    "arms",
+    multiple=True,
+    type=click.Choice(["none", "full", "progressive"]),
+    help="Give the agent no rules, the handbooks, or the layers. [default: all]",
+)
 @reporting()
 @with_settings(*ALL_SETTINGS)
 def command(

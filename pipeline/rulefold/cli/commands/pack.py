@@ -17,10 +17,27 @@ if TYPE_CHECKING:
 @click.command("pack")
 @click.argument("refs", nargs=-1, metavar="REF...")
 @click.option("--maybe", multiple=True, metavar="CODES", help="Also print the conditions of these doubtful rules.")
-@click.option("--digest", "digests", multiple=True, metavar="DIGEST", help="Refuse to run unless this is current.")
-@click.option("--skill", "names", multiple=True, metavar="SKILL", help="Active, though none of its rules is named.")
+@click.option(
+    "--digest",
+    "digests",
+    multiple=True,
+    metavar="DIGEST",
+    help="Fail if the rules have changed since the index gave this digest.",
+)
+@click.option(
+    "--skill",
+    "names",
+    multiple=True,
+    metavar="SKILL",
+    help="Count this skill as in use, so that its completion rules come too.",
+)
 @click.option("--full", is_flag=True, help="Give every rule with its examples.")
-@click.option("--budget", type=click.IntRange(0), metavar="TOKENS", help="Whole rules up to this, then pointers.")
+@click.option(
+    "--budget",
+    type=click.IntRange(0),
+    metavar="TOKENS",
+    help="Print whole rules up to this size, and only the paths of the rest.",
+)
 @click.option("--receipt", type=PATH, metavar="FILE", help="Write or update a draft receipt.")
 @click.option("--reason", default="", metavar="TEXT", help="For the receipt: why the other rules do not apply.")
 @reporting()

@@ -28,7 +28,9 @@ _FOR_CODE_HOSTS = ("sarif", "github")
 @click.option("--diff", "diff_file", metavar="FILE", help="Review this diff; - is standard input.")
 @click.option("--skill", "names", multiple=True, metavar="SKILL", help="Use only this skill's rules. Repeatable.")
 @click.option("--print", "prints", is_flag=True, help="Also print the rules, as `pack` does.")
-@click.option("--read", multiple=True, metavar="CODES", help="Print the rules, but not these, which you have read.")
+@click.option(
+    "--read", multiple=True, metavar="CODES", help="Like --print, but leave out these rules, which you have read."
+)
 @click.option("--receipt", type=PATH, metavar="FILE", help="Write or update a receipt that is bound to this change.")
 @reporting(*_FOR_CODE_HOSTS)
 @with_library

@@ -22,7 +22,7 @@ _PLACES = {"rule": "in rules", "section": "in sections", "matter": "outside the 
 
 @click.command("split")
 @click.argument("file", type=PATH)
-@click.option("--to", "folder", required=True, type=PATH, metavar="SKILL_DIR")
+@click.option("--to", "folder", required=True, type=PATH, metavar="SKILL_DIR", help="The folder of the new skill.")
 @click.option(
     "--level",
     type=click.Choice(list(_LEVELS)),

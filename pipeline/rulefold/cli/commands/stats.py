@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 @click.command("stats")
 @project_option
 @click.option("--git", "from_commits", is_flag=True, help="Estimate from recent commits instead of the log.")
-@click.option("--commits", type=click.IntRange(1, 100_000), default=200, show_default=True, metavar="N")
+@click.option(
+    "--commits",
+    type=click.IntRange(1, 100_000),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="How many commits --git looks at.",
+)
 @click.option(
     "--since", type=TIME, default=0, help="Of the archived conversations, count only those from this date on."
 )

@@ -20,7 +20,14 @@ if TYPE_CHECKING:
 @click.argument("text", default="")
 @click.option("--skill", "names", multiple=True, metavar="SKILL", help="Look in this skill only. Repeatable.")
 @files_option
-@click.option("--limit", type=click.IntRange(1), default=DEFAULT_LIMIT, show_default=True, metavar="N")
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    default=DEFAULT_LIMIT,
+    show_default=True,
+    metavar="N",
+    help="The most rules to name.",
+)
 @reporting()
 @with_library
 def command(

@@ -25,7 +25,12 @@ from rulefold.files.writer import Change
 @click.option("--dry-run", is_flag=True, help="Write nothing, and show the diff.")
 @click.option("--remove", is_flag=True, help="Take out all that sync put in, or only the named agents' part.")
 @click.option("--force", is_flag=True, help="Replace generated text that was edited by hand.")
-@click.option("--always-tokens", type=click.IntRange(0), metavar="N", help="The always-on budget. [default: 8000]")
+@click.option(
+    "--always-tokens",
+    type=click.IntRange(0),
+    metavar="N",
+    help="The most tokens of rulefold's text that an agent may load at start. [default: 8000]",
+)
 @reporting()
 @with_settings(*ALL_SETTINGS)
 def command(

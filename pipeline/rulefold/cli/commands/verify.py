@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 @click.command("verify")
 @click.argument("receipt", type=PATH)
-@click.option("--selection-only", is_flag=True, help="Check the sets, before there are verdicts.")
-@click.option("--against", type=PATH, metavar="RECEIPT", help="An independent auditor's receipt.")
+@click.option("--selection-only", is_flag=True, help="Check only which rules are selected, and not their verdicts.")
+@click.option("--against", type=PATH, metavar="RECEIPT", help="Also compare with this receipt, written independently.")
 @reporting()
 @with_library
 def command(
     library: "Library", settings: Settings, receipt: Path, selection_only: bool, against: Path | None, output: str
 ) -> None:
-    """The completion gate: fail unless a receipt is complete, current and passed."""
+    """Check an agent's receipt: fail unless it is up to date, and every rule that applies has passed."""
     from rulefold.selection.receipt_files import read_receipt, verify_file
     from rulefold.selection.review.receipts import BoundReceiptFile
     from rulefold.selection.review.run import Reviewer

@@ -53,7 +53,12 @@ def _tell_if_new(engine: "Engine") -> None:
 @click.command("serve")
 @db_option
 @click.option("--port", type=click.IntRange(0, 65_535), default=8570, show_default=True)
-@click.option("--host", default="127.0.0.1", show_default=True, help="Off loopback, put a TLS proxy in front.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Unless it is loopback, put a TLS proxy in front.",
+)
 @reporting()
 def serve(db: str, port: int, host: str, output: str) -> None:
     """Run the registry on SQLite, PostgreSQL or MariaDB. It migrates the database first."""
@@ -77,7 +82,7 @@ token = click.Group("token", help="Create, list and revoke tokens.")
 @workspace_option
 @click.option("--name", required=True, help="Who holds it. Decisions are logged under this name.")
 @click.option("--role", required=True, type=click.Choice(["read", "propose", "approve"], case_sensitive=False))
-@click.option("--agent", "is_agent", is_flag=True, help="It is an agent's, and so can never approve.")
+@click.option("--agent", "is_agent", is_flag=True, help="The token is for an agent, and so can never approve.")
 @reporting()
 def create(db: str, workspace: str, name: str, role: str, is_agent: bool, output: str) -> None:
     """Print a new token. Only its hash is stored. The first token makes the workspace."""

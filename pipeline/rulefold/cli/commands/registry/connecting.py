@@ -10,7 +10,7 @@ from rulefold.base.settings import load_settings
 from rulefold.cli.output import Command, reporting
 from rulefold.project.registry.client import Client
 
-message_option = click.option("--message", "-m", default="", metavar="TEXT", help="Why.")
+message_option = click.option("--message", "-m", default="", metavar="TEXT", help="The reason for the change.")
 
 
 def with_client(command: Command) -> Command:

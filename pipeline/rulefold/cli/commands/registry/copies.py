@@ -95,7 +95,7 @@ def discard(client: Client, settings: Settings, paths: tuple[Path, ...], output:
 @with_client
 @with_settings("skills")
 def doctor(client: Client, settings: Settings, root: Path, output: str) -> None:
-    """Find stale or edited read copies, and project files that still point to one."""
+    """Find pulled files that are out of date or edited, and agent files that point to them."""
     from rulefold.files.project_files import ProjectFiles
     from rulefold.reports.doctor import diagnose
 

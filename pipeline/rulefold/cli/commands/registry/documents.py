@@ -16,7 +16,11 @@ from rulefold.project.registry.answers import DocumentHistoryItem, DocumentMatch
 from rulefold.project.registry.client import Client, bytes_of
 
 base_option = click.option(
-    "--base", type=click.IntRange(0), required=True, metavar="VERSION", help="The version that you read; 0 if new."
+    "--base",
+    type=click.IntRange(0),
+    required=True,
+    metavar="VERSION",
+    help="The document's version that you started from; 0 for a new one.",
 )
 
 
@@ -25,7 +29,7 @@ base_option = click.option(
 @click.option("--version", type=click.IntRange(1), metavar="N")
 @with_client
 def get(client: Client, path: str, version: int | None, output: str) -> None:
-    """Print a document. A file or a pipe gets its very bytes. Its version goes to standard error."""
+    """Print a document. A file or a pipe gets its exact bytes. Its version goes to standard error."""
     document = client.document(path, version)
     if output != "text":
         finish(output, document=document)
