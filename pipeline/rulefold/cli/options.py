@@ -35,7 +35,9 @@ _SETTING_FLAGS = {
         "[default: HIGH, or the level of the build that the command reads]",
     ),
     "tokenizer": click.option(
-        "--tokenizer", type=click.Choice(get_args(Tokenizer)), help="The token engine. [default: embedded]"
+        "--tokenizer",
+        type=click.Choice(get_args(Tokenizer)),
+        help="Count with the shipped vocabulary, or let tiktoken download it. [default: embedded]",
     ),
 }
 ALL_SETTINGS = tuple(_SETTING_FLAGS)
