@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rulefold.base import limits
 from rulefold.base.diagnostics import Position, Report, failure
+from rulefold.base.memo import remembered
 from rulefold.markdown.links import find_links
 from rulefold.markdown.spaces import has_odd_space, with_working_marker
 from rulefold.model.document import Block, BlockKind, Document
@@ -41,6 +42,11 @@ def parse_document(text: str, path: str, at: Position) -> Document:
         lines = _with_working_markers(lines, at)
     blocks = _read_blocks(lines, at)
     return Document(path, at, tuple(lines), blocks, tuple(find_links(blocks, lines)))
+
+
+def parse_page(text: str, path: str, at: Position) -> Document:
+    """The same for a page of a skill that is no rule. The next build need not parse it again."""
+    return remembered(Document, (text, path, at), parse_document, text, path, at)
 
 
 def tokenize(text: str, at: Position) -> list[Token]:

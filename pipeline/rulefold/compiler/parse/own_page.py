@@ -9,7 +9,7 @@ from rulefold.base import limits
 from rulefold.base.diagnostics import Position, Report, RulefoldError
 from rulefold.compiler.parse.overrides import Override
 from rulefold.compiler.parse.texts import SkillTexts
-from rulefold.markdown.blocks import parse_document
+from rulefold.markdown.blocks import parse_page
 from rulefold.markdown.frontmatter import dump_fields, other_fields_as_yaml, split_frontmatter
 from rulefold.markdown.spaces import has_odd_space
 from rulefold.model import layout
@@ -78,7 +78,7 @@ def _parts(text: str, at: Position, path: str, override: Override | None) -> Own
     header_yaml = other_fields_as_yaml(text, written, left_out=(*REWRITTEN_KEYS, *changed))
     header_yaml += dump_fields({key: value for key, value in changed.items() if key not in REWRITTEN_KEYS})
     header = Fields(written.at, {**written.values, **changed}, written.lines)
-    return OwnPage(header, header_yaml, parse_document(body, path, body_at) if body.strip() else None)
+    return OwnPage(header, header_yaml, parse_page(body, path, body_at) if body.strip() else None)
 
 
 def header_flaw(text: str, name: str) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from rulefold.base.diagnostics import Position, Report
 from rulefold.base.text import decode
 from rulefold.files.sources import RULE_FOLDERS, SkillFolder
-from rulefold.markdown.blocks import parse_document
+from rulefold.markdown.blocks import parse_page
 from rulefold.markdown.conflicts import find_conflicts, refuse_conflicts
 from rulefold.markdown.pasted import warn_if_badly_pasted
 from rulefold.model.document import Document
@@ -48,5 +48,5 @@ class SkillTexts:
             path = place if place in self.made else self.folder.find(place)
             if path:
                 text, at = self.read(path, keys=(), report=report)
-                return parse_document(text, path, at)
+                return parse_page(text, path, at)
         return None

@@ -10,7 +10,7 @@ from rulefold.compiler.render.carried import CarriedFile, carried_path, is_mater
 from rulefold.compiler.render.links import Linker
 from rulefold.compiler.render.outputs import LayerFiles
 from rulefold.files.sources import is_markdown
-from rulefold.markdown.blocks import parse_document
+from rulefold.markdown.blocks import parse_page
 from rulefold.model.closure import closure
 from rulefold.model.document import Document
 from rulefold.model.skill import Skill
@@ -67,4 +67,4 @@ class Carrier:
 def _page(skill: Skill, source: str) -> Document | None:
     """None for a file that is no Markdown text."""
     text = as_text(canonical(skill.files[source])) if is_markdown(source) else None
-    return None if text is None else parse_document(text, source, Position(f"{skill.location}/{source}"))
+    return None if text is None else parse_page(text, source, Position(f"{skill.location}/{source}"))

@@ -20,7 +20,6 @@ from rulefold.compiler.split.generated import (
 from rulefold.markdown.embedding import embedded, top_heading_level
 from rulefold.markdown.frontmatter import dump_fields
 from rulefold.markdown.lossless import check_page
-from rulefold.markdown.templates import render
 from rulefold.model.document import Document
 from rulefold.model.keys import DELIVERY_KEYS
 from rulefold.model.rule import Rule
@@ -50,18 +49,21 @@ def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
         report.extend(losses)
 
     def embed(document: Document, top_level: int) -> str:
-        return embedded(document, linker.lines(skill.name, document, name), top_level)
+        return embedded(document, linker.lines(skill.name, document, name), top_level) + "\n"
 
-    page = render(
-        __package__,
-        "handbook",
-        skill=skill,
-        header=dump_fields(_skill_fields(skill)),
-        rules_by_section=rules_by_section,
-        rule_texts=rule_texts,
-        unnamed_section=UNNAMED_SECTION,
-        embed=embed,
-    )
+    parts = [f"---\n{dump_fields(_skill_fields(skill))}---\n", f"# {skill.title}\n"]
+    if skill.introduction:
+        parts.append(embed(skill.introduction, top_level=2))
+    for section in skill.sections:
+        parts.append(f"## {section.title or UNNAMED_SECTION}\n")
+        if section.description:
+            parts.append(f"**Description:** {section.description}\n")
+        if section.notes:
+            parts.append(embed(section.notes, top_level=4))
+        parts += [rule_texts[rule] for rule in rules_by_section[section.title]]
+    if skill.closing:
+        parts.append(embed(skill.closing, top_level=2))
+    page = page_of(parts)
 
     position = 0
     for source in _in_page_order(skill, rules_by_section):

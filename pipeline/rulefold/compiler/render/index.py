@@ -4,13 +4,12 @@ A flat index is one file. A nested one has a top file that lists parts, and a fi
 which of the two a skill gets.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rulefold.base.diagnostics import Report
-from rulefold.base.text import one_line
+from rulefold.base.text import one_line, page_of
 from rulefold.compiler.render.links import Linker
-from rulefold.markdown.templates import render
 from rulefold.model import layout
 from rulefold.model.build import Build
 from rulefold.model.catalog import Catalog, Entry, IndexPart, SkillRouting
@@ -18,6 +17,7 @@ from rulefold.model.ref import RuleRef
 from rulefold.model.skill import Section, Skill
 
 _INLINE_NOTE_CHARS = 300
+_HOW_TO_OPEN = "Open and scan each section that fits, or might."
 
 
 class _LineGroup(NamedTuple):
@@ -38,10 +38,10 @@ def render_index(skill: Skill, catalog: Catalog, linker: Linker, hidden: Collect
     files = {layout.INDEX: top_index(skill, routing, routing.parts, lines_at_top)}
     for part in routing.all_parts():
         if part.parts:
-            lines = [part_line(child) for child in part.parts]
+            lines = [_HOW_TO_OPEN, *map(part_line, part.parts)]
         else:
             lines = _rule_lines(routing.rules_in(part), catalog, hidden)
-        files[part.file] = render(__package__, "index_part", skill=routing, part=part, lines=lines)
+        files[part.file] = page_of([f"# {routing.name}: {part.title}", "", *lines])
     return files
 
 
@@ -85,7 +85,7 @@ def flat_index(
 def top_index(skill: Skill, routing: SkillRouting, parts: Iterable[IndexPart], rule_lines: Sequence[str]) -> str:
     """The top file of a nested index: its parts, and the lines of the rules that are always selected."""
     part_lines = [part_line_at_top(part) for part in parts]
-    groups = [_LineGroup(part_lines, "Sections", note="Open and scan each section that fits, or might.")]
+    groups = [_LineGroup(part_lines, "Sections", note=_HOW_TO_OPEN)]
     if rule_lines:
         groups.append(_LineGroup(rule_lines, "Always selected"))
     return _index_page(skill, routing, groups)
@@ -122,7 +122,25 @@ def _rule_lines(entries: Iterable[Entry], catalog: Catalog, hidden: Collection[R
 
 
 def _index_page(skill: Skill, routing: SkillRouting, groups: Sequence[_LineGroup]) -> str:
-    return render(__package__, "index", skill=routing, groups=groups, has_background=bool(skill.background))
+    lines = [f"# {routing.title}", "", *_opening_lines(skill, routing)]
+    for number, group in enumerate(groups):
+        lines.append("")
+        if group.heading or number > 0:
+            lines.append(f"## {group.heading or 'Other'}")
+        if group.note:
+            lines.append(group.note)
+        lines += group.lines
+    return page_of([*lines, "", f"Digest: {routing.digest}"])
+
+
+def _opening_lines(skill: Skill, routing: SkillRouting) -> Iterator[str]:
+    if routing.scope:
+        yield f"Scope: {routing.scope}"
+    for companion in routing.companions:
+        condition = f"when: {companion.applies_when}" if companion.applies_when else "required."
+        yield f"Companion [{companion.skill}](../{companion.skill}/{layout.INDEX}), {condition}"
+    if skill.background:
+        yield f"Background outside the rules: [{layout.NOTES}]({layout.NOTES})"
 
 
 def _short_note(skill: Skill, section: Section, linker: Linker) -> str:

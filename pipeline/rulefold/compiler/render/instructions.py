@@ -7,7 +7,6 @@ The entries of withdrawn rules are in neither page.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from types import MappingProxyType
 from typing import NamedTuple
 
 from rulefold.base.diagnostics import Report
@@ -28,11 +27,14 @@ _PATH_OF_A_PAGE = re.compile(r"(?<![\w./-])(?:\./)?(?P<path>\w[\w./-]*\.(?:mdx?|
 class AuthorsPart(NamedTuple):
     """The author's part of a router, and what our part must say about it."""
 
-    text: str = ""
-    lacks_a_list: bool = False
+    text: str
+    lacks_a_list: bool
     """Whether a list of rules was left out."""
-    moved_files: Mapping[str, str] = MappingProxyType({})
+    moved_files: Mapping[str, str]
     """The files that the text names, and that have other paths in the build."""
+
+
+_NO_PART = AuthorsPart("", lacks_a_list=False, moved_files={})
 
 
 class _RuleList(NamedTuple):
@@ -50,11 +52,11 @@ def guide_page(skill: Skill, guide: Document, linker: Linker) -> str:
 def instructions_of(skill: Skill, linker: Linker, report: Report) -> AuthorsPart:
     guide = skill.guide
     if not guide:
-        return AuthorsPart()
+        return _NO_PART
     kept_whole = f"the whole text is kept as {skill.name}/{layout.GUIDE}"
     if _is_a_router(guide):
         report.note("kept-guide", guide.at, f"this file tells how to use the index, as the router does; {kept_whole}")
-        return AuthorsPart()
+        return _NO_PART
 
     lists = _lists_that_the_index_replaces(skill, guide)
     if lists:

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from rulefold.base.diagnostics import Report
 from rulefold.base.memo import remembered
 from rulefold.base.settings import Settings
-from rulefold.base.words import STOP_WORDS
 from rulefold.compiler.render.budget import IndexBudget
 from rulefold.compiler.render.index import flat_index, index_line, part_line, part_line_at_top, top_index
 from rulefold.compiler.render.links import Linker
@@ -153,6 +152,8 @@ def _part_above(parts: Sequence[IndexPart], title: str, condition: str) -> Index
 
 def _word_uses(entries: Sequence[Entry]) -> Counter[str]:
     """For each word, how many of these rules have it in their id or condition."""
+    from rulefold.base.words import STOP_WORDS  # few indexes need keywords, and this loads the stemmer
+
     uses: Counter[str] = Counter()
     for entry in entries:
         words = _WORD.findall(f"{entry.id} {entry.applies_when}".lower())

@@ -1,5 +1,8 @@
 """A skill's SKILL.md, which is the first thing that an agent reads of it."""
 
+from collections.abc import Mapping
+
+from rulefold.base.memo import remembered
 from rulefold.compiler.render.inert import inert_markdown, inert_yaml, quoted_yaml
 from rulefold.compiler.render.instructions import AuthorsPart
 from rulefold.markdown.embedding import whole
@@ -13,16 +16,20 @@ def render_router(skill: Skill, handbook_name: str, instructions: AuthorsPart) -
     """For a skill with rules: its author's instructions, and the steps by which an agent selects rules."""
     folders = {rule.body.path.partition("/")[0] for rule in skill.rules} - {layout.RULES}
     moved_folders = [folder for folder in sorted(folders) if f"{folder}/" in instructions.text]
-    page = render(
-        __package__,
-        "router",
-        skill=skill,
-        header=_header(skill),
-        instructions=instructions,
-        moved_folders=moved_folders,
-        handbook=handbook_name,
-    )
-    return inert_markdown(page)
+    values = {
+        "name": skill.name,
+        "is_personal": skill.is_personal,
+        "has_a_guide": bool(skill.guide),
+        "header": _header(skill),
+        "instructions": instructions,
+        "moved_folders": moved_folders,
+        "handbook": handbook_name,
+    }
+    return remembered(str, values, _router_page, values)  # so most builds need not load Jinja
+
+
+def _router_page(values: Mapping[str, object]) -> str:
+    return inert_markdown(render(__package__, "router", **values))
 
 
 def with_valid_header(skill: Skill) -> str:

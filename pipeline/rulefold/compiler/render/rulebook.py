@@ -7,6 +7,7 @@ from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.formats import dump_json
 from rulefold.base.memo import remembered
 from rulefold.base.progress import counted
+from rulefold.base.text import page_of
 from rulefold.compiler.render import bodies
 from rulefold.compiler.render.handbook import render_handbook
 from rulefold.compiler.render.index import render_index
@@ -17,7 +18,6 @@ from rulefold.compiler.render.router import render_router
 from rulefold.compiler.render.rule_page import required_rules, rule_page
 from rulefold.markdown.embedding import embedded, whole
 from rulefold.markdown.lossless import check_page
-from rulefold.markdown.templates import render
 from rulefold.model import layout
 from rulefold.model.catalog import Catalog, Entry
 from rulefold.model.document import Document, Role
@@ -86,4 +86,12 @@ def _notes(skill: Skill, linker: Linker) -> str:
     def embed(document: Document, top_level: int) -> str:
         return embedded(document, linker.lines(skill.name, document, layout.NOTES), top_level)
 
-    return render(__package__, "notes", skill=skill, embed=embed)
+    parts = [f"# {skill.title}: background"]
+    if skill.introduction:
+        parts.append(embed(skill.introduction, top_level=2))
+    for section in skill.sections:
+        if section.notes:
+            parts += [f"## {section.title}", embed(section.notes, top_level=3)]
+    if skill.closing:
+        parts.append(embed(skill.closing, top_level=2))
+    return page_of(f"{part}\n" for part in parts)
