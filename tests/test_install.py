@@ -83,3 +83,20 @@ def test_the_readmes_first_commands_in_a_fresh_clone(clone, tmp_path):
     # The whole suite has a run of its own; one file shows that the command works here.
     run("bash", "-ec", commands, cwd=tmp_path / "fresh", env=ENVIRONMENT | {"PYTEST_ADDOPTS": "tests/test_shipped.py"})
     run("git", "diff", "--exit-code", cwd=tmp_path / "fresh")
+
+
+def test_a_plain_install_is_light(installed):
+    """With the bytecode that pip compiles, and without pip itself."""
+    [packages] = installed.parent.glob("lib/*/site-packages")
+    ours = [entry for entry in packages.iterdir() if not entry.name.startswith(("pip", "setuptools", "pkg_resources"))]
+    files = [file for entry in ours for file in (entry, *entry.rglob("*")) if file.is_file()]
+    assert sum(file.stat().st_size for file in files) <= 50_000_000
+
+
+def test_a_plain_install_has_the_libraries_of_all_but_the_servers(installed):
+    imported = set()
+    for file in (REPOSITORY / "pipeline/rulefold").rglob("*.py"):
+        if "servers" not in file.parts:
+            imported.update(re.findall(r"(?m)^ *(?:from (\w+)[\w.]* import |import (\w+))", file.read_text("utf-8")))
+    libraries = {name for names in imported for name in names if name} - set(sys.stdlib_module_names)
+    run(installed / "python", "-c", f"import {', '.join(libraries - {'ast_grep_py'})}")

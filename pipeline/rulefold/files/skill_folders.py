@@ -24,7 +24,10 @@ _NAMES_SHOWN = 3
 def read_skills(root: Path, out: Path | None = None) -> list[SkillFolder]:
     """Read a folder of skills, or one skill. `out` is skipped when it lies inside."""
     if not root.is_dir():
-        hint = "Name a folder of skills, or one skill, with --skills."
+        hint = (
+            "Name a folder of skills, or one skill, with --skills. If you have none yet, `rulefold init` starts one, "
+            "and `rulefold scan` looks at the instructions that you have."
+        )
         raise failure("no-sources", Position(root.as_posix()), "there is no such folder", hint)
     return _SkillsReader(TreeReader(root, out), ignored_below(root)).read()
 

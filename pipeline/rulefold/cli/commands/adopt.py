@@ -10,6 +10,7 @@ import click
 
 from rulefold.base.settings import load_settings
 from rulefold.base.text import plural
+from rulefold.base.tokens import expect_counting
 from rulefold.cli.options import agents_option
 from rulefold.cli.output import finish, reporting
 from rulefold.cli.paths import PATH, project_argument, standing_in, workplace
@@ -57,6 +58,8 @@ def command(
 
     Nothing is deleted or reworded, and a move that would cost more than it saves is not made.
     """
+    if not undo:
+        expect_counting()
     from rulefold.adoption.adopt.run import AdoptRequest, adopt_project, request_text
     from rulefold.agents.command import TIMEOUT_SECONDS, AgentCommand
 
