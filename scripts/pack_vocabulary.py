@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 import tiktoken
 
-from rulefold.base.tokenizer.engine import VOCABULARY
+from rulefold.base.tokenizer import vocabulary
 from rulefold.base.tokens import ENCODING
 
 
@@ -16,4 +16,4 @@ def packed_vocabulary() -> bytes:
 
 
 if __name__ == "__main__":
-    Path(VOCABULARY).write_bytes(packed_vocabulary())
+    Path(vocabulary.FILE).write_bytes(packed_vocabulary())

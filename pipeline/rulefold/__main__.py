@@ -21,11 +21,18 @@ def main() -> None:
 
         run(agent=arguments[-1].removeprefix("--agent="))
     else:
-        from rulefold.base.tokenizer.process import allowing_a_second_process
-        from rulefold.cli import cli
+        try:
+            _run_command()
+        except KeyboardInterrupt:  # click handles those that come once it is loaded
+            sys.exit("Aborted!")
 
-        with allowing_a_second_process():
-            cli(prog_name="rulefold")
+
+def _run_command() -> None:
+    from rulefold.base.tokenizer.process import allowing_a_second_process
+    from rulefold.cli import cli
+
+    with allowing_a_second_process():
+        cli(prog_name="rulefold")
 
 
 if __name__ == "__main__":

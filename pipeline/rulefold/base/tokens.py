@@ -37,9 +37,9 @@ def count_tokens(texts: Sequence[str], tokenizer: Tokenizer = "embedded") -> lis
     if aside and (counts := aside.count(texts)):
         return counts
 
-    from rulefold.base.tokenizer.engine import TokenCounter
+    from rulefold.base.tokenizer.engine import TokenCounter, encoding_for
 
-    return TokenCounter().count(texts)
+    return TokenCounter(encoding_for(texts)).count(texts)
 
 
 def chapters(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The user's cache.
 
-An entry is sealed with its key and its content, so a stale or damaged one reads as absent. That is why it can be
+An entry starts with its key and a checksum, so a stale or damaged one reads as absent. That is why it can be
 written without the one writer's lock. Its content is MessagePack, which cannot run code.
 """
 
@@ -18,7 +18,7 @@ from rulefold.base.places import cache_folder
 
 T = TypeVar("T")
 
-_SEAL_BYTES = hashlib.sha256().digest_size
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 _BLOCK_BYTES = 4096  # what the smallest file takes up, so that tiny entries count too
 
 
@@ -38,9 +38,11 @@ class CacheEntry(Generic[T]):
         """The value that was written with this key, if it is still there and whole."""
         try:
             with open(self._file(), "rb") as file:
-                seal = file.read(_SEAL_BYTES)
+                if file.read(len(key)) != key:
+                    return None
+                checksum = file.read(_CHECKSUM_BYTES)
                 data = file.read(min(os.fstat(file.fileno()).st_size, limits.CACHE_ENTRY_BYTES))
-            if seal != digest([key, data]):
+            if checksum != digest([key, data]):
                 return None
             return msgspec.msgpack.decode(data, type=self.shape, dec_hook=from_plain_text)
         except (OSError, msgspec.DecodeError):
@@ -55,7 +57,7 @@ class CacheEntry(Generic[T]):
                 return
             os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
             with open(self._file(), "wb") as file:
-                file.write(digest([key, data]))
+                file.write(key + digest([key, data]))
                 file.write(data)
             _drop_oldest_entries()
 

@@ -20,7 +20,7 @@ CHANGED_MEANWHILE = "changed-meanwhile"
 
 
 class _Done(NamedTuple):
-    """A change that was made, with all that undoing it takes."""
+    """A change, with all that undoing it takes. It is noted just before it is made, since Ctrl-C may come between."""
 
     change: Change
     staged: str
@@ -82,9 +82,9 @@ class Transaction:
 
     def _move_into_place(self, batch: _Batch) -> None:
         if batch.new_folder and not os.path.exists(self._folder.locate(batch.new_folder)):
+            self._done.extend(map(_Done, batch.changes, batch.staged_files))
             with self._naming(batch.changes[0].path):
                 self._rename(batch.staging, batch.new_folder)  # one rename instead of thousands
-            self._done.extend(map(_Done, batch.changes, batch.staged_files))
             return
         for change, staged in zip(batch.changes, batch.staged_files, strict=True):
             with self._naming(change.path):
@@ -98,19 +98,23 @@ class Transaction:
         if present != change.before:
             return  # it is right already, as the second of two hard links is
 
-        old_status = None
-        if change.after is None:
-            self._delete(change.path, move_to=staged)
-        elif change.before is None:
-            self._rename(staged, change.path)
-        else:
-            old_status = os.stat(self._folder.join(change.path))
-            self._replace(change, staged, old_status)
+        is_replacement = change.before is not None and change.after is not None
+        old_status = os.stat(self._folder.join(change.path)) if is_replacement else None
         self._done.append(_Done(change, staged, old_status))
+        if old_status:
+            self._replace(change, staged, old_status)
+        elif change.after is None:
+            self._delete(change.path, move_to=staged)
+        else:
+            self._rename(staged, change.path)
 
     def _undo(self, done: _Done) -> None:
         change, staged, old_status = done
-        if self._folder.read(change.path) != change.after:
+        present = self._folder.read(change.path)
+        has_its_old_mode = not old_status or old_status.st_mode == os.stat(self._folder.join(change.path)).st_mode
+        if present == change.before and has_its_old_mode:
+            return  # it was never made
+        if present != change.after:
             raise self._changed_meanwhile(change.path)
         if change.before is None:
             self._delete(change.path, move_to=f"{self._staging}/undone")

@@ -37,6 +37,8 @@ class Built(NamedTuple):
 def build_project(settings: Settings, force: bool = False) -> Built:
     """Bring the output folder up to date. With `force`, generated files that were edited by hand are replaced."""
     stamp = Stamp(settings)
+    if not stamp.exists() and not _memo_of(settings).exists():
+        expect_counting(settings.tokenizer)  # a first build will wait for the tokenizer, so that starts first
     if outcome := stamp.read():
         return Built(outcome, [])
 
@@ -92,9 +94,9 @@ def compile_stamped(stamp: Stamp) -> "Build":
 def _compile_with_memo(sources: Sequence[SkillFolder], settings: Settings) -> "Build":
     """Compile, reusing what the last build made of the rules that have not changed."""
     pages = [data for folder in sources for path, data in folder.files.items() if is_page(path)]
-    memo = StoredMemo("build", settings.skills)
-    counted_ahead = [] if memo.exists() else [as_text(canonical(page)) or "" for page in pages]
-    expect_counting(settings.tokenizer, counted_ahead)
+    memo = _memo_of(settings)
+    if not memo.exists():
+        expect_counting(settings.tokenizer, [as_text(canonical(page)) or "" for page in pages])
 
     from rulefold.compiler.compile import compile_skills
 
@@ -102,6 +104,10 @@ def _compile_with_memo(sources: Sequence[SkillFolder], settings: Settings) -> "B
         return compile_skills(sources, settings)
     with memo.for_one_run(_SPARED_SHARE):
         return compile_skills(sources, settings)
+
+
+def _memo_of(settings: Settings) -> StoredMemo:
+    return StoredMemo("build", settings.skills)
 
 
 def outcome_of(build: "Build") -> Outcome:

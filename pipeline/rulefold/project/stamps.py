@@ -80,6 +80,10 @@ class Stamp:
         settings = msgspec.structs.replace(self.settings, expand=self.settings.expand_level)
         return digest([program_digest(), ascii(settings).encode(), *map(_folder_digest, self.sources)])
 
+    def exists(self) -> bool:
+        """Whether the cache knows of any build of this output folder, from whichever sources."""
+        return self._entry().exists()
+
     def read(self) -> Outcome | None:
         """The last build's outcome, provided that the output folder holds exactly what these sources gave."""
         stored = self._entry().read(self.key)

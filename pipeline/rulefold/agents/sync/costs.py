@@ -1,17 +1,18 @@
 """What each agent would load at start after a sync, held against its limits and our budget."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from rulefold.agents.loading import LoadedFile, chain_sizes, loads_at_start
-from rulefold.agents.sync.counts import cached_counts
 from rulefold.agents.sync.plan import Plan
 from rulefold.base.diagnostics import Report
 from rulefold.base.settings import Settings
 from rulefold.base.text import plural
+from rulefold.base.tokens import ENCODING, count_tokens
+from rulefold.files.cache import CacheEntry, digest
 from rulefold.files.project_files import ProjectFiles
 from rulefold.model.agent import Agent
 from rulefold.model.invocation import MANUAL_KEY
@@ -34,7 +35,7 @@ def start_costs(plan: Plan, after: ProjectFiles, settings: Settings, report: Rep
     all_texts = {name: [load.text for load in loads] for name, loads in loaded.items()}
     our_texts = {name: [_our_part(load, plan, after) for load in loads] for name, loads in loaded.items()}
     distinct = sorted({text for texts in (*all_texts.values(), *our_texts.values()) for text in texts})
-    tokens = dict(zip(distinct, cached_counts(distinct, settings), strict=True))
+    tokens = dict(zip(distinct, _counted(distinct, settings), strict=True))
 
     costs = []
     for name, loads in loaded.items():
@@ -62,6 +63,17 @@ def _lists_a_copied_skill(load: LoadedFile, plan: Plan, after: ProjectFiles) -> 
         return False
     skill = plan.skill_folders.get(posixpath.dirname(after.real(load.file) or ""))
     return skill is not None and not skill.rules
+
+
+def _counted(texts: Sequence[str], settings: Settings) -> list[int]:
+    """Token counts. They are cached, so a sync that changes none of them need not load the tokenizer."""
+    entry = CacheEntry("counts", settings.skills, list[int])
+    key = digest(text.encode() for text in (ENCODING, *texts))
+    counts = entry.read(key)
+    if counts is None:
+        counts = count_tokens(texts, settings.tokenizer)
+        entry.write(key, counts)
+    return counts
 
 
 def _check_budgets(

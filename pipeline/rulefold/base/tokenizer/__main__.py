@@ -7,9 +7,9 @@ import sys
 gc.disable()  # the vocabulary is 200,000 objects without a cycle
 
 if __name__ == "__main__":
-    from rulefold.base.tokenizer.engine import TokenCounter
+    from rulefold.base.tokenizer.engine import TokenCounter, whole_encoding
 
-    counter = TokenCounter()
+    counter = TokenCounter(whole_encoding())
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         marshal.dump(counter.count(marshal.load(sys.stdin.buffer)), sys.stdout.buffer)
         sys.stdout.buffer.flush()

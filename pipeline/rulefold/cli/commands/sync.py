@@ -6,7 +6,6 @@ import click
 from click.core import ParameterSource
 from msgspec.structs import replace
 
-from rulefold.agents.sync.counts import prepare_to_count
 from rulefold.base.settings import Settings
 from rulefold.base.text import as_text, plural
 from rulefold.cli.options import ALL_SETTINGS, agent_names, any_agents_option, with_settings
@@ -52,7 +51,6 @@ def command(
     Agents that were synced before stay synced. The first time, the default is those in the settings, or else claude,
     codex, gemini, antigravity, cursor and copilot.
     """
-    prepare_to_count(settings)  # before the imports, which take about as long as loading the tokenizer
     from rulefold.agents.sync.choices import SyncRequest
     from rulefold.agents.sync.personal import personal_settings, sync_personal
     from rulefold.agents.sync.run import SyncMode, sync_project
