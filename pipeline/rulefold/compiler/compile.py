@@ -17,7 +17,6 @@ from rulefold.compiler.parse.overrides import SkillOverrides, read_overrides
 from rulefold.compiler.parse.skill import parse_skills
 from rulefold.compiler.pins import pin
 from rulefold.compiler.render.layers import render_layers
-from rulefold.compiler.render.nesting import with_nested_indexes
 from rulefold.compiler.routing import route
 from rulefold.compiler.withdrawing import withdraw
 from rulefold.files.sources import SkillFolder
@@ -67,9 +66,7 @@ def _compile(
     check_code_patterns(skills, report)
     report.raise_errors()
 
-    catalog = route(skills, settings)
-    catalog = with_nested_indexes(skills, catalog, settings)
-    layers = render_layers(skills, catalog, settings, report)
+    layers, catalog = render_layers(skills, route(skills, settings), settings, report)
     report.raise_errors()
 
     files = dict(sorted(layers.outputs.items()))

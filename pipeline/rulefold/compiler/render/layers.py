@@ -1,6 +1,7 @@
 """Every output file of every skill, in the order in which they claim their paths."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from rulefold.base.diagnostics import Report
 from rulefold.base.settings import Settings
@@ -9,9 +10,10 @@ from rulefold.compiler.render.carrier import Carrier
 from rulefold.compiler.render.copies import AwaitedFile, Copier
 from rulefold.compiler.render.leftovers import report_leftovers
 from rulefold.compiler.render.links import Linker
+from rulefold.compiler.render.nesting import with_nested_indexes
 from rulefold.compiler.render.outputs import LayerFiles
 from rulefold.compiler.render.rule_page import rule_page
-from rulefold.compiler.render.rulebook import compiled_pages
+from rulefold.compiler.render.rulebook import compiled_pages, index_files
 from rulefold.markdown.embedding import whole
 from rulefold.markdown.templates import render
 from rulefold.model import layout
@@ -19,7 +21,13 @@ from rulefold.model.catalog import Catalog
 from rulefold.model.skill import Skill
 
 
-def render_layers(skills: Sequence[Skill], catalog: Catalog, settings: Settings, report: Report) -> LayerFiles:
+class Layers(NamedTuple):
+    files: LayerFiles
+    catalog: Catalog
+    """With the parts of the indexes that had to be nested."""
+
+
+def render_layers(skills: Sequence[Skill], catalog: Catalog, settings: Settings, report: Report) -> Layers:
     """Compile the rulebooks, copy the other skills, add the files that their pages lead to, and then the rest."""
     skills = [without_secrets(skill, report) for skill in skills]
     rulebooks = [skill for skill in skills if skill.rules]
@@ -31,6 +39,12 @@ def render_layers(skills: Sequence[Skill], catalog: Catalog, settings: Settings,
             _add_rulebook(files, skill, catalog, linker)
         else:
             _add_copied_skill(files, skill, copier)
+
+    # Only this step needs the tokenizer, which has had time to load by now.
+    catalog = with_nested_indexes(skills, catalog, settings)
+    for skill in rulebooks:
+        for path, content in index_files(skill, catalog, linker).items():
+            files.add_output(skill, path, content)
 
     carrier = Carrier(files, linker)
     carrier.add_linked_files()
@@ -46,7 +60,7 @@ def render_layers(skills: Sequence[Skill], catalog: Catalog, settings: Settings,
 
     for skill in rulebooks:
         report_leftovers(skill, carrier.carried[skill.name], report)
-    return files
+    return Layers(files, catalog)
 
 
 def _add_rulebook(files: LayerFiles, skill: Skill, catalog: Catalog, linker: Linker) -> None:

@@ -36,11 +36,9 @@ class _CheckedPages(NamedTuple):
 
 
 def compiled_pages(skill: Skill, catalog: Catalog, linker: Linker, report: Report) -> Iterator[tuple[str, str | bytes]]:
-    """The path and content of each file of a skill that has rules."""
+    """The path and content of each file of a skill that has rules, but for those of `index_files`."""
     routing = catalog.skills[skill.name]
     yield layout.ROUTER, render_router(skill, routing.handbook, instructions_of(skill, linker, report))
-    yield from render_index(skill, catalog, linker).items()
-    yield layout.ROUTING, dump_json(routing)
     yield routing.handbook, render_handbook(skill, linker, report)
     rules = counted(skill.rules, f"rendering {skill.name}", at_least=500)
     for rule, entry in zip(rules, routing.rules, strict=True):
@@ -50,6 +48,11 @@ def compiled_pages(skill: Skill, catalog: Catalog, linker: Linker, report: Repor
         yield layout.GUIDE, guide_page(skill, skill.guide, linker)
     if skill.background:
         yield layout.NOTES, _notes(skill, linker)
+
+
+def index_files(skill: Skill, catalog: Catalog, linker: Linker) -> dict[str, str | bytes]:
+    """The files that depend on how the index is nested."""
+    return {**render_index(skill, catalog, linker), layout.ROUTING: dump_json(catalog.skills[skill.name])}
 
 
 def _rule_pages(rule: Rule, entry: Entry, linker: Linker, report: Report) -> Iterator[tuple[str, bytes]]:
