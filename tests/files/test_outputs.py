@@ -96,6 +96,26 @@ def test_a_disk_error_is_rolled_back(built, monkeypatch, failing):
     assert built.tree("build") == before
 
 
+@pytest.mark.parametrize("interrupted", range(1, 8))
+def test_ctrl_c_just_after_a_rename_is_taken_back_too(built, monkeypatch, interrupted):
+    before = built.tree("build")
+    built.rule("web/names", "Changed.")
+    built.rule("sql/joins")
+    replace, calls = os.replace, []
+
+    def interrupt_once(source, target):
+        replace(source, target)
+        calls.append(target)
+        if len(calls) == interrupted:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "replace", interrupt_once)
+    built.run("build", status=1)
+    assert built.tree("build") == before
+    built.rule("web/names", "Changed again.")
+    built.run("build")
+
+
 def test_a_carried_file_can_become_a_folder_and_back(project):
     for path in ("assets/schema", "assets/schema/v1.json", "assets/schema"):
         source = project.write(f"skills/web/{path}", path)

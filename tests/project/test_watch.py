@@ -1,5 +1,6 @@
 import os
 import pty
+import shutil
 import subprocess
 import termios
 
@@ -12,6 +13,13 @@ def test_a_watch_gives_what_a_fresh_build_gives_and_outlives_errors(project):
     removed = project.rule("web/b")
     project.write("skills/tool/SKILL.md", "---\nname: tool\ndescription: Runs the tool.\n---\n")
     script = project.write("skills/tool/go.sh", "echo go\n")
+
+    def replace_the_sources():
+        sources = project.tree("skills")
+        shutil.rmtree(project.root / "skills")
+        for path, content in sources.items():
+            project.write(f"skills/{path}", content)
+
     edits = [
         ("1 written", lambda: script.chmod(0o755)),
         ("2 written", lambda: project.write("skills/tool/.env.example", "")),
@@ -20,6 +28,11 @@ def test_a_watch_gives_what_a_fresh_build_gives_and_outlives_errors(project):
         ("written", lambda: project.rule("web/c", requiresSelected="a")),
         ("written", lambda: project.write("skills/web/rules/_sections.md", "## Top (c)\n**Impact:** HIGH\n")),
         ("2 removed", removed.unlink),
+        ("written", lambda: project.write("rulefold.toml", 'expand = "LOW"')),
+        ("bad-toml", lambda: project.write("rulefold.toml", "expand = ")),
+        ("written", lambda: project.write("rulefold.toml", "")),
+        ("written", replace_the_sources),
+        ("written", lambda: project.rule("web/a", "In the new folder.")),
     ]
     command = ["timeout", "60", *COMMAND, "build", "--watch"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watcher:
@@ -30,7 +43,7 @@ def test_a_watch_gives_what_a_fresh_build_gives_and_outlives_errors(project):
                 # One save may be seen as two changes, so wait for the build that has all of it.
                 for line in watcher.stdout:
                     is_current = subprocess.run([*COMMAND, "check-generated"], capture_output=True).returncode == 0
-                    if expected in line and (is_current or expected == "unknown-target"):
+                    if expected in line and (is_current or expected in ("unknown-target", "bad-toml")):
                         break
                 else:
                     raise AssertionError(f"the watch never said {expected}")

@@ -1,7 +1,7 @@
 """Flags that several commands share: those that take the place of a setting, and `--agent`."""
 
 import functools
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, get_args
 
 import click
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from rulefold.base.diagnostics import Position, RulefoldError
 from rulefold.base.impact import LEVELS, Impact
-from rulefold.base.settings import Tokenizer, load_settings, with_skills
+from rulefold.base.settings import Settings, Tokenizer, load_settings, with_skills
 from rulefold.cli.output import Command
 from rulefold.cli.paths import PATH_AS_TEXT
 from rulefold.model.agents import AGENTS, AUTO, agent_name
@@ -50,15 +50,20 @@ def with_settings(*flags: str) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def run(**options: Any) -> Any:
             values = {flag: options.pop(flag) for flag in flags}
-            given = {flag: value for flag, value in values.items() if value is not None}
-            settings = with_skills(load_settings(), given.pop("skills")) if "skills" in given else load_settings()
-            return command(settings=replace(settings, **given), **options)
+            return command(settings=settings_with(values), **options)
 
         for flag in reversed(flags):
             _SETTING_FLAGS[flag](run)
         return run
 
     return decorate
+
+
+def settings_with(flags: Mapping[str, Any]) -> Settings:
+    """What rulefold.toml says now, with those of these flags that were given laid over it."""
+    given = {flag: value for flag, value in flags.items() if flag in ALL_SETTINGS and value is not None}
+    settings = with_skills(load_settings(), given.pop("skills")) if "skills" in given else load_settings()
+    return replace(settings, **given)
 
 
 def agent_names(written: Sequence[str], known: Collection[str] = AGENTS, keeps_auto: bool = False) -> tuple[str, ...]:

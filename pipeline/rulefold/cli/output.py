@@ -46,7 +46,7 @@ def needing_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        hint = f"Install rulefold with its `{extra}` extra: rulefold[{extra}]."
+        hint = f'Install rulefold[{extra}] from a clone, as with `uv tool install ".[{extra}]"`.'
         raise failure("missing-extra", Position("rulefold"), f"this command needs `{error.name}`", hint) from None
 
 

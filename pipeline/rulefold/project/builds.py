@@ -32,6 +32,7 @@ class Built(NamedTuple):
 
     outcome: Outcome
     changes: list["Change"]
+    folder: str
 
 
 def build_project(settings: Settings, force: bool = False) -> Built:
@@ -40,7 +41,7 @@ def build_project(settings: Settings, force: bool = False) -> Built:
     if not stamp.exists() and not _memo_of(settings).exists():
         expect_counting(settings.tokenizer)  # a first build will wait for the tokenizer, so that starts first
     if outcome := stamp.read():
-        return Built(outcome, [])
+        return Built(outcome, [], settings.out)
 
     # A run with nothing changed need not load these.
     from rulefold.files import outputs
@@ -52,7 +53,7 @@ def build_project(settings: Settings, force: bool = False) -> Built:
     outcome = outcome_of(build)
     stamp.write(outcome, build)
     warnings = no_longer_compiled({skill.name: skill for skill in build.skills}, changes)
-    return Built(replace(outcome, diagnostics=(*outcome.diagnostics, *warnings)), changes)
+    return Built(replace(outcome, diagnostics=(*outcome.diagnostics, *warnings)), changes, settings.out)
 
 
 def no_longer_compiled(skills: Mapping[str, "Skill"], changes: Sequence["Change"]) -> tuple[Diagnostic, ...]:

@@ -2,7 +2,9 @@
 
 import gc
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import watchfiles
@@ -24,10 +26,25 @@ _SETTLE_MS = 5
 _IDLE_MS = 100
 
 
-def watch(settings: Settings, force: bool) -> Iterator[Built | RulefoldError]:
+def watch(current_settings: Callable[[], Settings], force: bool) -> Iterator[Built | RulefoldError]:
     """The result of a first build, and of one more after each change. A failure is a result like any other."""
+    settings = current_settings()
     if not has_sources(settings):
         raise failure("no-sources", Position(settings.skills), "there is no such folder")
+    while True:
+        with suppress(FileNotFoundError):  # a folder went away just as the watching began
+            yield from _watch_until_outdated(settings, current_settings, force)
+        try:
+            settings = current_settings()
+        except RulefoldError as error:
+            yield error
+            settings = _once_repaired(current_settings)
+
+
+def _watch_until_outdated(
+    settings: Settings, current_settings: Callable[[], Settings], force: bool
+) -> Iterator[Built | RulefoldError]:
+    """It ends when the settings change, or when a folder of sources comes or goes, as in a `git checkout`."""
     rebuilder = _Rebuilder(settings, force)
     out = Path(settings.out).resolve()
 
@@ -35,16 +52,38 @@ def watch(settings: Settings, force: bool) -> Iterator[Built | RulefoldError]:
         names = Path(os.path.relpath(path, settings.skills)).parts
         return not Path(path).is_relative_to(out) and not any(is_clutter(name) for name in names)
 
-    places = (Path(settings.skills), settings.in_root(UPSTREAM_COPIES), *package_sources(settings).values())
-    watched = [place for place in places if place.is_dir()] or [settings.in_root(".")]
+    folders = _source_folders(settings)
+    watched = folders or [settings.in_root(".")]
     # The first build waits for the first time-out. By then the watcher runs, so no save during that build is missed.
     batches = watchfiles.watch(
         *watched, watch_filter=is_source, step=_SETTLE_MS, rust_timeout=_IDLE_MS, yield_on_timeout=True
     )
-    for number, changed_files in enumerate(batches):
-        if changed_files or number == 0:
+    for number, changes in enumerate(batches):
+        deleted = {Path(path) for change, path in changes if change == watchfiles.Change.deleted}
+        if deleted.intersection(folders) or _source_folders(settings) != folders:
+            return
+        if _readable(current_settings) != settings:
+            return
+        if changes or number == 0:
             yield rebuilder.try_to_build()
             gc.collect()  # while nobody waits
+
+
+def _source_folders(settings: Settings) -> list[Path]:
+    places = (Path(settings.skills), settings.in_root(UPSTREAM_COPIES), *package_sources(settings).values())
+    return [place.resolve() for place in places if place.is_dir()]
+
+
+def _readable(current_settings: Callable[[], Settings]) -> Settings | None:
+    with suppress(RulefoldError, OSError):
+        return current_settings()
+    return None
+
+
+def _once_repaired(current_settings: Callable[[], Settings]) -> Settings:
+    while (settings := _readable(current_settings)) is None:
+        time.sleep(_IDLE_MS / 1000)
+    return settings
 
 
 class _Rebuilder:
@@ -72,4 +111,4 @@ class _Rebuilder:
         target = Target(Path(self.settings.out), is_all_generated=True)
         changes = outputs.update(target, build, self.force, written_before)
         self._written = build
-        return Built(outcome_of(build), changes)
+        return Built(outcome_of(build), changes, self.settings.out)

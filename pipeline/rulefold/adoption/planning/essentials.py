@@ -53,7 +53,7 @@ _DOUBTS = {
     ),
     "it refers to other text in its file": re.compile(r"(?i)\b(?:above|below|(?:previous|next|following) section)\b"),
     # "Add a test for every fix" cannot wait until a test is written.
-    "it is needed before its trigger would fire": re.compile(
+    "the agent needs it before the moment at which it would read the topic": re.compile(
         r"""(?ix)\b(?:
           (?:every|each|any|all|new)\ (?:[\w-]+\ ){0,2}(?:changes?|features?|fix(?:es)?|tasks?|code|behaviou?r|PRs?)
         | (?:code|behaviou?r|API|user-(?:facing|visible))\ changes? | changes\ (?:that|which|to)

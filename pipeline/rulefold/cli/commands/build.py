@@ -5,7 +5,7 @@ import click
 from rulefold.base.diagnostics import RulefoldError
 from rulefold.base.settings import Settings
 from rulefold.base.text import plural
-from rulefold.cli.options import ALL_SETTINGS, with_settings
+from rulefold.cli.options import ALL_SETTINGS, settings_with, with_settings
 from rulefold.cli.output import reporting, show, table
 from rulefold.project.builds import Built, build_project
 
@@ -19,31 +19,33 @@ def command(settings: Settings, force: bool, is_watching: bool, output: str) -> 
     """Compile the rules into the files that agents read: an index, and short and full pages."""
     if is_watching:
         with suppress(KeyboardInterrupt):
-            _watch(settings, force, output)
+            _watch(force, output)
     else:
-        _show(build_project(settings, force), settings, output, with_layers=True)
+        _show(build_project(settings, force), output, with_layers=True)
 
 
-def _watch(settings: Settings, force: bool, output: str) -> None:
+def _watch(force: bool, output: str) -> None:
     from rulefold.project.watch import watch
 
-    for number, result in enumerate(watch(settings, force)):
+    flags = click.get_current_context().params
+    first_settings = settings_with(flags)
+    for number, result in enumerate(watch(lambda: settings_with(flags), force)):
         is_first = number == 0
         if isinstance(result, RulefoldError):
             show(output, result.diagnostics)
         else:
-            _show(result, settings, output, with_layers=is_first)
+            _show(result, output, with_layers=is_first)
         if is_first and output == "text":
-            click.echo(f"Watching {settings.skills}. Stop with Ctrl-C.")
+            click.echo(f"Watching {first_settings.skills}. Stop with Ctrl-C.")
 
 
-def _show(built: Built, settings: Settings, output: str, with_layers: bool) -> None:
+def _show(built: Built, output: str, with_layers: bool) -> None:
     outcome = built.outcome
     written = [change.path for change in built.changes if change.after is not None]
     removed = [change.path for change in built.changes if change.after is None]
     text = (
         f"Built {plural(outcome.rules, 'rule')} in {plural(len(outcome.skills), 'skill')} "
-        f"into {settings.out}: {len(written):,} written, {len(removed):,} removed."
+        f"into {built.folder}: {len(written):,} written, {len(removed):,} removed."
     )
     if with_layers:
         text += "".join(f"\n  {skill.name}: {skill.way}" for skill in outcome.skills)
