@@ -95,6 +95,15 @@ def test_counting_goes_on_if_that_process_dies_or_cannot_start(children, monkeyp
         assert count_tokens(["two words"]) == [2]
 
 
+def test_what_python_prints_as_it_starts_is_not_taken_for_an_answer(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('using a proxy', end='')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.delattr(engine, "encoding_for")
+    with process.allowing_a_second_process():
+        expect_counting()
+        assert count_tokens(["two words"]) == [2]
+
+
 def test_only_a_command_with_much_to_count_starts_that_process(project, children):
     def starts_one(*arguments):
         children.clear()

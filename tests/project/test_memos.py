@@ -35,6 +35,7 @@ FIELDS = [
     {"reviewWith": "other/x", "section": "Top"},
     {"titel": "Misspelt", "impact": "LOW"},
     {"replaces": "other/y"},
+    {"paths": "&same ['src/**']", "owners": "*same"},
     {"whenCode": "[{pattern: 'open', matches: open()}]"},
     {"whenCode": "[{pattern: 'open', matches: close()}]"},
 ]
@@ -72,7 +73,11 @@ def test_after_any_edits(project, tmp_path, monkeypatch, seed):
         if first["ok"]:
             built += 1
             assert project.tree("build") == project.tree("first")
-    assert built >= 5
+        else:  # so that one mistake does not fail all later builds
+            project.write("rulefold.toml", "")
+            for name in "abcd":
+                project.rule(f"web/{name}")
+    assert built >= 12
 
 
 def test_only_what_an_edit_touches_is_parsed_and_counted_again(project, monkeypatch):
@@ -117,3 +122,24 @@ def test_review_follows_a_changed_pattern_and_survives_a_damaged_memo(project):
     [memo] = (Path.home() / ".cache/rulefold").glob("review-memo-*")
     memo.write_bytes(memo.read_bytes().replace(b"close", b"other"))
     assert project.json("review")["rules"] == expected
+
+
+def test_yaml_aliases_are_written_as_a_first_build_writes_them(project):
+    def handbook():
+        project.run("build")
+        return project.read("build/web/HANDBOOK.md")
+
+    project.rule("web/a", "See [c](c.md).", paths="&same ['src/**']", owners="*same")
+    assert "owners: *id001" in handbook()
+    project.rule("web/c")
+    assert "owners: *id001" in handbook()
+    project.rule("web/a", "See [c](c.md).", paths="['src/**']", owners="['src/**']")
+    assert "id001" not in handbook()
+
+
+def test_the_other_tokenizer_does_not_get_the_counts_of_the_first(project, monkeypatch):
+    project.rule("web/a")
+    project.run("build")
+    monkeypatch.setattr(tokens, "_count_with_downloaded_vocabulary", lambda texts: [1 for _ in texts])
+    layers = project.json("build", "--tokenizer", "tiktoken")["layers"]
+    assert [layer["tokens"] for layer in layers] == [layer["files"] for layer in layers]

@@ -4,21 +4,26 @@ import shutil
 import subprocess
 import termios
 
+import pytest
 from helpers import COMMAND
 from synthetic import write_handbook
 
 
-def test_a_watch_gives_what_a_fresh_build_gives_and_outlives_errors(project):
+@pytest.mark.parametrize("sources", ["skills", "node_modules/rules/skills"])
+def test_a_watch_gives_what_a_fresh_build_gives_and_outlives_errors(project, sources):
+    os.makedirs(sources)
+    if sources != "skills":
+        os.symlink(sources, "skills")
     project.rule("web/a", "See [b](b.md).")
     removed = project.rule("web/b")
     project.write("skills/tool/SKILL.md", "---\nname: tool\ndescription: Runs the tool.\n---\n")
     script = project.write("skills/tool/go.sh", "echo go\n")
 
     def replace_the_sources():
-        sources = project.tree("skills")
-        shutil.rmtree(project.root / "skills")
-        for path, content in sources.items():
-            project.write(f"skills/{path}", content)
+        files = project.tree(sources)
+        shutil.rmtree(sources)
+        for path, content in files.items():
+            project.write(f"{sources}/{path}", content)
 
     edits = [
         ("1 written", lambda: script.chmod(0o755)),

@@ -49,7 +49,7 @@ def chapters(text: str) -> list[str]:
 
 
 def _count_with_downloaded_vocabulary(texts: Sequence[str]) -> list[int]:
-    """tiktoken as it comes, on whole texts. So this setting also checks the other."""
+    """tiktoken as it comes, with its own patterns and vocabulary. The tests hold the embedded one against it."""
     import tiktoken
 
     try:

@@ -38,14 +38,14 @@ def _token_counts(files: Mapping[bytes, bytes], tokenizer: Tokenizer) -> dict[by
     """Both are by hash. A handbook changes with every rule, so a large file's chapters are remembered one by one."""
     texts: dict[bytes, bytes | str] = {}
     keys_by_file = {}
+    keyed: list[tuple[bytes, bytes | str]]
     for file, data in files.items():
         if len(data) < _COUNTED_IN_CHAPTERS:
-            texts[file] = data
-            keys_by_file[file] = [file]
+            keyed = [(file + tokenizer.encode(), data)]
         else:
-            keyed = [(fingerprint(chapter), chapter) for chapter in chapters(as_text(data) or "")]
-            texts.update(keyed)
-            keys_by_file[file] = [key for key, _chapter in keyed]
+            keyed = [(fingerprint((chapter, tokenizer)), chapter) for chapter in chapters(as_text(data) or "")]
+        texts.update(keyed)
+        keys_by_file[file] = [key for key, _text in keyed]
 
     def count_new(new: Sequence[bytes | str]) -> list[int]:
         return count_tokens([text if isinstance(text, str) else as_text(text) or "" for text in new], tokenizer)

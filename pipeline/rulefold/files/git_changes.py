@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from rulefold.base import limits
 from rulefold.base.code.passages import CONTEXT_LINES, ChangedFile
-from rulefold.base.diagnostics import Position, failure
+from rulefold.base.diagnostics import Position, RulefoldError, failure
 from rulefold.files.diffs import parse_diff, too_large
 from rulefold.files.git import git, git_if_there
 from rulefold.files.sources import portable_name
@@ -67,17 +67,19 @@ class GitChanges:
     """Whether a file's passages must hold all its lines, and not only those near its changes."""
 
     def is_a_repository(self) -> bool:
-        return self._places is not None
+        try:
+            return bool(self._places)
+        except RulefoldError:
+            return False
 
     def prefix(self) -> str:
         """The way from the top of the repository to the root, with a slash at its end. It is empty at the top."""
-        return self._places.prefix if self._places else ""
+        return self._places.prefix if self.is_a_repository() else ""
 
     def base_of(self, revision: str = "HEAD") -> str:
         """The commit at which the current branch left a revision. Before the first commit, it is the empty tree."""
         if not self.is_a_repository():
-            hint = "Give the change as a file, with --diff."
-            raise failure("git-failed", Position("."), "this is no git repository, or git is not installed", hint)
+            raise _no_repository()
         commit = self._commit(revision)
         if not commit and revision in ("HEAD", self._empty_tree()):
             return self._empty_tree()
@@ -102,7 +104,7 @@ class GitChanges:
             raise too_large("new files")
 
         with tempfile.TemporaryDirectory() as folder:
-            index = self._places.index_file if self._places else self.root
+            index = self._places.index_file
             copy = Path(folder, "index")
             if index.is_file():
                 shutil.copy2(index, copy)  # git needs its time, to notice an edit that was made in the same second
@@ -139,7 +141,7 @@ class GitChanges:
     def _own_diff(self, base: str, *options: str, env: Mapping[str, str] | None = None) -> list[ChangedFile]:
         """During a merge, the lines that the other branch brings are no part of the change."""
         files = self._diff(base, *options, env=env)
-        if not self._places or not self._places.merge_head.exists() or not self._commit("MERGE_HEAD"):
+        if not self._places.merge_head.exists() or not self._commit("MERGE_HEAD"):
             return files
         theirs = {file.path: _added_numbers(file) for file in self._diff("MERGE_HEAD", *options, env=env)}
         return [_with_added(file, theirs[file.path]) for file in files if file.path in theirs]
@@ -177,12 +179,12 @@ class GitChanges:
         return os.fsencode("".join(f"{start}{name}\0" for name in names))
 
     @cached_property
-    def _places(self) -> _GitPlaces | None:
-        """None outside a working tree. One question finds them all, since starting git is what takes the time."""
+    def _places(self) -> _GitPlaces:
+        """One question finds them all, since starting git is what takes the time."""
         questions = ["--is-inside-work-tree", "--git-path", "index", "--git-path", "MERGE_HEAD", "--show-prefix"]
         is_inside, *answers = f"{self._answer('rev-parse', *questions)}\n".split("\n", 3)
         if is_inside != "true":
-            return None
+            raise _no_repository()
         index, merge_head, prefix = answers
         return _GitPlaces(prefix.removesuffix("\n"), self.root / index, self.root / merge_head)
 
@@ -195,6 +197,11 @@ class GitChanges:
     def _answer(self, *arguments: str) -> str:
         """What git prints, or nothing where it refuses."""
         return os.fsdecode(git_if_there(self.root, *arguments, env=_environment()) or b"").rstrip("\n")
+
+
+def _no_repository() -> RulefoldError:
+    hint = "Give the change as a file, with --diff."
+    return failure("git-failed", Position("."), "this is no git repository, or git is not installed", hint)
 
 
 def _environment() -> dict[str, str]:

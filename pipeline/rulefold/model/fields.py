@@ -55,6 +55,19 @@ class Fields:
             raise self.bad_value(key, "true or false")
         return word in _YES
 
+    def has_aliases(self) -> bool:
+        """Whether one list or mapping stands in two places, as a YAML alias makes it. It is then written as one too."""
+        seen = set()
+        waiting = list(self.values.values())
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, dict | list):
+                if id(value) in seen:
+                    return True
+                seen.add(id(value))
+                waiting += value.values() if isinstance(value, dict) else value
+        return False
+
     def bad_value(self, key: str, expected: str) -> RulefoldError:
         return failure("bad-value", self.position(key), f"`{key}` must be {expected}")
 

@@ -42,6 +42,8 @@ class Rule:
     """That of its skill."""
     exempt_packages: tuple[str, ...] = ()
     """The packages that have disabled or replaced it."""
+    has_aliases: bool = False
+    """In its frontmatter. A stored copy has lost them, so such a rule is never taken from a memo."""
 
     @cached_property
     def fingerprint(self) -> bytes:

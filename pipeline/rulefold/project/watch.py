@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import watchfiles
 
@@ -24,66 +25,70 @@ from rulefold.project.stamps import Stamp
 
 _SETTLE_MS = 5
 _IDLE_MS = 100
+_CHECK_SECONDS = 1  # between two looks at the settings
+
+
+class _Watched(NamedTuple):
+    """What is being watched."""
+
+    settings: Settings
+    folders: list[Path]
+    """Those of the folders of sources that are there, with symlinks followed."""
+
+    @classmethod
+    def of(cls, settings: Settings) -> "_Watched":
+        places = (Path(settings.skills), settings.in_root(UPSTREAM_COPIES), *package_sources(settings).values())
+        return cls(settings, [place.resolve() for place in places if place.is_dir()])
 
 
 def watch(current_settings: Callable[[], Settings], force: bool) -> Iterator[Built | RulefoldError]:
     """The result of a first build, and of one more after each change. A failure is a result like any other."""
-    settings = current_settings()
-    if not has_sources(settings):
-        raise failure("no-sources", Position(settings.skills), "there is no such folder")
+
+    def currently_watched() -> _Watched | None:
+        with suppress(RulefoldError, OSError):
+            return _Watched.of(current_settings())
+        return None
+
+    first = _Watched.of(current_settings())
+    if not has_sources(first.settings):
+        raise failure("no-sources", Position(first.settings.skills), "there is no such folder")
     while True:
-        with suppress(FileNotFoundError):  # a folder went away just as the watching began
-            yield from _watch_until_outdated(settings, current_settings, force)
         try:
-            settings = current_settings()
+            yield from _watch_until_outdated(_Watched.of(current_settings()), currently_watched, force)
+        except FileNotFoundError:
+            continue  # a folder went away just as the watching began
         except RulefoldError as error:
             yield error
-            settings = _once_repaired(current_settings)
+            while not currently_watched():
+                time.sleep(_CHECK_SECONDS)
 
 
 def _watch_until_outdated(
-    settings: Settings, current_settings: Callable[[], Settings], force: bool
+    watched: _Watched, currently_watched: Callable[[], _Watched | None], force: bool
 ) -> Iterator[Built | RulefoldError]:
     """It ends when the settings change, or when a folder of sources comes or goes, as in a `git checkout`."""
+    settings = watched.settings
     rebuilder = _Rebuilder(settings, force)
-    out = Path(settings.out).resolve()
+    skills, out = Path(settings.skills).resolve(), Path(settings.out).resolve()
 
     def is_source(_change: watchfiles.Change, path: str) -> bool:
-        names = Path(os.path.relpath(path, settings.skills)).parts
+        names = Path(os.path.relpath(path, skills)).parts
         return not Path(path).is_relative_to(out) and not any(is_clutter(name) for name in names)
 
-    folders = _source_folders(settings)
-    watched = folders or [settings.in_root(".")]
+    folders = watched.folders or [settings.in_root(".")]
     # The first build waits for the first time-out. By then the watcher runs, so no save during that build is missed.
     batches = watchfiles.watch(
-        *watched, watch_filter=is_source, step=_SETTLE_MS, rust_timeout=_IDLE_MS, yield_on_timeout=True
+        *folders, watch_filter=is_source, step=_SETTLE_MS, rust_timeout=_IDLE_MS, yield_on_timeout=True
     )
     for number, changes in enumerate(batches):
-        deleted = {Path(path) for change, path in changes if change == watchfiles.Change.deleted}
-        if deleted.intersection(folders) or _source_folders(settings) != folders:
+        if any((watchfiles.Change.deleted, str(folder)) in changes for folder in watched.folders):
             return
-        if _readable(current_settings) != settings:
+        is_time_to_check = number % (_CHECK_SECONDS * 1000 // _IDLE_MS) == 0
+        if (changes or is_time_to_check) and currently_watched() != watched:
             return
         if changes or number == 0:
             yield rebuilder.try_to_build()
             gc.collect()  # while nobody waits
-
-
-def _source_folders(settings: Settings) -> list[Path]:
-    places = (Path(settings.skills), settings.in_root(UPSTREAM_COPIES), *package_sources(settings).values())
-    return [place.resolve() for place in places if place.is_dir()]
-
-
-def _readable(current_settings: Callable[[], Settings]) -> Settings | None:
-    with suppress(RulefoldError, OSError):
-        return current_settings()
-    return None
-
-
-def _once_repaired(current_settings: Callable[[], Settings]) -> Settings:
-    while (settings := _readable(current_settings)) is None:
-        time.sleep(_IDLE_MS / 1000)
-    return settings
 
 
 class _Rebuilder:

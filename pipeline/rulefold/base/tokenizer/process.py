@@ -11,12 +11,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from subprocess import Popen
 
+READY = b"the tokenizer is ready\n"
+"""What the process says before its first answer. Python's start-up may have printed anything until then."""
+
 
 class TokenProcess:
     """A process that is started only once somebody expects to need it."""
 
     def __init__(self) -> None:
         self._process: Popen[bytes] | None = None
+        self._is_ready = False
         self._one_at_a_time = Lock()
 
     def start(self) -> None:
@@ -31,6 +35,7 @@ class TokenProcess:
         """One count for each text, or None when the process is not running. The first call waits for it to load."""
         with self._one_at_a_time, suppress(OSError, EOFError):
             if self._process and self._process.stdin and self._process.stdout:
+                self._is_ready = self._is_ready or READY in self._process.stdout  # which reads up to that line
                 marshal.dump(list(texts), self._process.stdin)
                 self._process.stdin.flush()
                 counts: list[int] = marshal.load(self._process.stdout)

@@ -90,6 +90,7 @@ def parse_rule(
         roles=roles,
         when_code=parse_code_patterns(fields, WHEN_CODE, report),
         violated_by=parse_code_patterns(fields, VIOLATED_BY, report),
+        has_aliases=fields.has_aliases(),
     )
 
 

@@ -52,6 +52,8 @@ class RuleReader:
             source = made.get(path) or folder.files[path]
             depends_on = (context, path, ids[path], source, repr(override))
             rule, diagnostics = remembered(_ParsedRule, depends_on, self._parse_rule_file, path, ids[path])
+            if rule and rule.has_aliases:
+                rule, diagnostics = self._parse_rule_file(path, ids[path])
             report.extend(diagnostics)
             if rule:
                 rules.append(rule)

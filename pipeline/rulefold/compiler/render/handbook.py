@@ -44,7 +44,8 @@ def render_handbook(skill: Skill, linker: Linker, report: Report) -> str:
     for rule in skill.rules:
         rules_by_section[rule.section].append(rule)
         lines = linker.lines(skill.name, rule.body, name)
-        depends_on = (rule.fingerprint, lines if rule.body.links else None, name)
+        aliases = dump_fields(rule.fields.values) if rule.has_aliases else None
+        depends_on = (rule.fingerprint, lines if rule.body.links else None, aliases, name)
         rule_texts[rule], losses = remembered(_CheckedText, depends_on, _rule_in_handbook, rule, lines, name)
         report.extend(losses)
 
