@@ -120,3 +120,16 @@ def test_on_a_phone_the_cost_stays_in_view(shipped, visitor):
         assert visitor.sees("#tokens") and visitor.sees("#all-handbooks")
     page.click("#count")
     assert visitor.sees("#tokens") and visitor.sees("#closure li")
+
+
+def test_ticks_are_not_lost_in_silence(shipped, visitor):
+    page = visitor.open("rules.html?pick=react&pick=react/gone&pick=react/effect-clean-up")
+    assert "react/gone" in page.inner_text("#unknown")
+    selected = visitor.refs("#closure")
+    page.click("#clear")
+    assert page.is_visible("#invitation")
+    page.go_back()
+    page.wait_for_selector("#figures:visible")
+    assert visitor.refs("#closure") == selected
+    page.uncheck("#list input[value='react/effect-clean-up']")
+    assert page.is_visible("#invitation")

@@ -142,6 +142,20 @@ def test_triggers_and_checks(project, visitor):
     assert "No pattern or guard" in visitor.open("web/rules/b.html").inner_text("#checks")
 
 
+def test_a_table_that_only_frames_examples_shows_no_tags(project, visitor):
+    table = [
+        "<table>\n<thead><tr><th>Bad</th><th>Good</th></tr></thead>\n<tbody><tr><td>",
+        fenced("one()"),
+        "</td><td>",
+    ]
+    notes = ["</td></tr>\n<tr><td>", "It leaks.", "</td><td>", "It does not.", "</td></tr></tbody></table>"]
+    project.rule("web/a", "\n\n".join(["Take care.", *table, fenced("two()"), *notes]))
+    project.run("site", "--to", "site")
+    shown = visitor.open("web/rules/a.html").inner_text("#full")
+    assert "It leaks." in shown
+    assert "<" not in shown
+
+
 def test_origins(added, visitor):
     overrides = '\n[overrides."db/indexes"]\nimpact = "HIGH"\n[overrides."db/limits"]\ndisable = true\n'
     added.write("rulefold.toml", added.read("rulefold.toml") + overrides)
@@ -150,7 +164,7 @@ def test_origins(added, visitor):
     added.run("site", "--to", "site")
 
     origin = facts(visitor.open("db/rules/indexes.html"), "origin")
-    assert origin["Source"] == "skills/db/references/indexes.md"
+    assert origin["Path in its source"] == "skills/db/references/indexes.md"
     assert origin["Upstream"].startswith("theirs at v1 (")
     assert origin["Overridden"].startswith("impact is set in rulefold.toml:")
     assert "Disabled" in visitor.open("team/rules/unused.html").inner_text(".callout")

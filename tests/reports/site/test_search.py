@@ -32,8 +32,28 @@ def test_where_a_word_stands_decides_and_its_form_does_not(project, visitor):
     assert "matches on its page" in visitor.page.inner_text("#list")
     assert visitor.search("retryCount") == ["web/a"]
     assert visitor.search("as") == visitor.search("constructor") == ["web/d"]
-    for query in ("art", "retry zebra", "(((", "__proto__"):
+    for query in ("art", "zebra", "(((", "__proto__"):
         assert visitor.search(query) == [], query
+
+
+def test_a_vague_memory(shipped, visitor):
+    visitor.open("rules.html")
+    assert visitor.search("race zebra")[0] == "react/data-ignore-stale-responses"
+    assert visitor.page.inner_text("#shown").startswith("No rule has all these words.")
+    assert visitor.search("!important")[0] == "css/cascade-keep-specificity-low"
+    assert visitor.search("don't use any") == visitor.search("use any")
+
+
+def test_a_skill_that_is_installed_as_it_is_can_be_found_by_keyboard(project, visitor):
+    project.rule("web/a")
+    project.write("skills/trees/SKILL.md", "---\nname: trees\ndescription: Work in git worktrees.\n---\nText.\n")
+    project.run("site", "--to", "site")
+    page = visitor.open("index.html")
+    page.keyboard.type("/worktree\n")
+    page.wait_for_url("**/rules.html?q=worktree")
+    page.wait_for_selector("#found-skills a:focus")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/trees/index.html")
 
 
 def test_korean_in_either_form_and_chinese(project, visitor):

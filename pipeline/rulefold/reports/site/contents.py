@@ -28,6 +28,8 @@ class ListedSection(Record, frozen=True):
 class ListedSkill(Record, frozen=True):
     title: str
     address: str
+    about: str
+    """Its name and description, by which the search finds it."""
     sections: list[ListedSection]
 
 
@@ -38,7 +40,8 @@ def table_of_contents(build: Build) -> list[ListedSkill]:
         sections: list[ListedSection] = []
         for title, entries in entries_by_section(skill, build).items():
             sections += _in_pieces(title, [_listed(entry) for entry in entries])
-        listed.append(ListedSkill(skill.title, quote(addresses.skill_page(skill.name)), sections))
+        address = quote(addresses.skill_page(skill.name))
+        listed.append(ListedSkill(skill.title, address, f"{skill.name} {skill.description}", sections))
     return listed
 
 

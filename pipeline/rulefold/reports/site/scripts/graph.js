@@ -1,5 +1,7 @@
 // While a rule of a graph is pointed at or has the focus, all but its own arrows and their ends fade.
 
+const SMALLEST_SCALE = 0.75; // a graph shrinks to fit its place, but only while it can still be read
+
 function pickOut(graph, ref) {
   const near = new Set([ref]);
   for (const arrow of graph.querySelectorAll(".arrow")) {
@@ -13,6 +15,7 @@ function pickOut(graph, ref) {
 }
 
 for (const graph of document.querySelectorAll(".graph")) {
+  graph.style.maxWidth = `max(100%, ${SMALLEST_SCALE * graph.getAttribute("width")}px)`;
   for (const type of ["pointerover", "focusin"]) {
     graph.addEventListener(type, (event) => pickOut(graph, event.target.closest(".box")?.dataset.ref));
   }

@@ -34,20 +34,29 @@ function resultRow(rule, words, isPicked) {
   return row;
 }
 
-function countText(count, isSearch) {
-  if (count === 0) return "No rule fits. Try fewer words, or another filter.";
+function countText(count, isSearch, lacksWords) {
+  if (count === 0) return "No rule fits. Try other words, or another filter.";
+  if (lacksWords) return `No rule has all these words. With some of them: ${plural(count, "rule")}`;
   return isSearch && count > 1 ? `${plural(count, "rule")}, the best first` : plural(count, "rule");
+}
+
+// A skill that is installed as it is has no rules to list, so it is named above them.
+function showSkills(skills) {
+  const links = skills.flatMap((skill, at) => [at > 0 ? ", " : " ", linkTo(skill.address, skill.title)]);
+  byId("found-skills").replaceChildren("Skills that fit:", ...links);
+  byId("found-skills").hidden = skills.length === 0;
 }
 
 function showResults(view) {
   const isSearch = view.q.trim() !== "";
-  const { places, words } = search(view.q);
+  const { places, words, lacksWords } = search(view.q);
   const found = (isSearch ? places.map((place) => rules[place]) : rules)
     .filter((rule) => !view.skill || rule.skill === view.skill)
     .filter((rule) => !view.impact || rule.impact === view.impact);
 
   const rows = found.slice(0, view.rows).map((rule) => resultRow(rule, words, view.picked.has(rule.name)));
   byId("list").replaceChildren(...rows);
-  byId("shown").textContent = countText(found.length, isSearch);
+  byId("shown").textContent = countText(found.length, isSearch, lacksWords);
+  showSkills(skillsFor(view.q));
   byId("more").hidden = rows.length === found.length;
 }

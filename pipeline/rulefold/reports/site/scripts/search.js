@@ -2,6 +2,8 @@
 
 const SHORTEST_PREFIX = 3;
 const PREFIX_SHARE = 0.4; // of its score, for a word that only starts with what was typed
+const EXACT_FORM_FACTOR = 1.5; // for a word that the title or condition spells just as it was typed
+const NEGATED_VERB = /\b[a-z]+n['’]t\b/g; // such as "don't", which says nothing of the subject
 const ENDINGS = [[/(?:ies|ied|y)$/, "i"], [/s$/, ""], [/(?:es|ed|ing)$/, "e"], [/(?:es|ed|ing|e)$/, ""]];
 
 const UNSPACED = new RegExp(`[${SEARCH.unspaced}]`, "u");
@@ -21,7 +23,8 @@ function wordsOfRun(run) {
 }
 
 function wordsOfQuery(query) {
-  const words = [...new Set((folded(query).match(RUN) ?? []).flatMap(wordsOfRun))];
+  const runs = folded(query).replace(NEGATED_VERB, "").match(RUN) ?? [];
+  const words = [...new Set(runs.flatMap(wordsOfRun))];
   const telling = words.filter((word) => !stopWords.has(word));
   return telling.length > 0 ? telling : words;
 }
@@ -54,14 +57,33 @@ function scoresFor(shares) {
   return scores;
 }
 
-// `places` are those of the rules that have every word of the query, best first. `words` are the words that matched.
+// The rules that have the most of these words, best first.
+function bestPlaces(typed, scores) {
+  const found = [...new Set(scores.flatMap((ofWord) => [...ofWord.keys()]))].map((place) => {
+    const headline = new Set(folded(`${rules[place].title} ${rules[place].appliesWhen}`).match(RUN));
+    const factor = (word) => (headline.has(word) ? EXACT_FORM_FACTOR : 1);
+    const parts = scores.map((ofWord, at) => (ofWord.get(place) ?? 0) * factor(typed[at]));
+    return { place, words: parts.filter(Boolean).length, score: parts.reduce((total, part) => total + part) };
+  });
+  const mostWords = found.reduce((most, rule) => Math.max(most, rule.words), 0);
+  const best = found.filter((rule) => rule.words === mostWords);
+  best.sort((one, other) => other.score - one.score || one.place - other.place);
+  return { places: best.map((rule) => rule.place), lacksWords: mostWords < typed.length };
+}
+
+// `places` are those of the rules that have every word of the query, or else as many as any has. `words` matched.
 function search(query) {
-  const alternatives = wordsOfQuery(query).map(termsFor);
-  const scores = alternatives.map(scoresFor);
-  const totals = [...(scores[0]?.keys() ?? [])]
-    .filter((place) => scores.every((ofWord) => ofWord.has(place)))
-    .map((place) => ({ place, score: scores.reduce((total, ofWord) => total + ofWord.get(place), 0) }));
-  totals.sort((one, other) => other.score - one.score || one.place - other.place);
+  const typed = wordsOfQuery(query);
+  const alternatives = typed.map(termsFor);
   const words = alternatives.flatMap((shares) => [...shares.keys()]).flatMap((term) => term.words);
-  return { places: totals.map((total) => total.place), words: new Set(words) };
+  return { ...bestPlaces(typed, alternatives.map(scoresFor)), words: new Set(words) };
+}
+
+// The skills without rules in whose name, title or description each word of the query starts a word.
+function skillsFor(query) {
+  const typed = wordsOfQuery(query);
+  return CONTENTS.filter((skill) => skill.sections.length === 0).filter((skill) => {
+    const words = wordsOfQuery(`${skill.title} ${skill.about}`);
+    return typed.length > 0 && typed.every((word) => words.some((known) => known.startsWith(word)));
+  });
 }

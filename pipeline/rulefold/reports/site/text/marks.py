@@ -11,6 +11,7 @@ from rulefold.model.document import Block, Role
 from rulefold.model.rule import Rule
 
 _TABLE_TAG = re.compile(r"(?is)<(?P<tag>table|tr|td)\b|<th\b[^>]*>(?P<heading>.*?)</th>")
+_TABLE_FRAME = re.compile(r"(?i)</?(?:table|thead|tbody|tr|th|td)\b[^<>]*>")
 _TAG_OR_SIGN = re.compile(r"<[^<>]*>|[^\w\s<]")
 
 
@@ -39,7 +40,7 @@ def marks_by_line(rule: Rule, examples: Examples) -> dict[int, BlockMark]:
     marks: dict[int, BlockMark] = {}
     above: Block | None = None
     for block, role, under_label, in_column in zip(blocks, rule.roles, under_labels, in_columns, strict=True):
-        is_table_of_examples = block.kind == "html" and role is Role.LABEL
+        is_table_of_examples = block.kind == "html" and (role is Role.LABEL or _only_frames_examples(block, words))
         mark = BlockMark(
             is_removed=not role.in_contract,
             is_hidden=role is Role.DIRECTIVE or is_table_of_examples,
@@ -88,6 +89,12 @@ def _verdicts_of_columns(rule: Rule, words: Vocabulary) -> Iterator[str]:
             if "</table>" in block.text.lower():
                 columns = []
         yield columns[cells_in_row - 1] if 0 < cells_in_row <= len(columns) else ""
+
+
+def _only_frames_examples(html: Block, words: Vocabulary) -> bool:
+    """Whether HTML holds only the tags of a table, and headings such as "Bad", which its code blocks then show."""
+    between_tags = _TABLE_FRAME.sub(" ", html.text).split()
+    return all(words.verdict_word.fullmatch(word) for word in between_tags)
 
 
 def _verdict_of_heading(html: str, words: Vocabulary) -> str:
