@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from rulefold.base.gist import gist_checksum, may_be_formatted
-from rulefold.base.memo import fingerprint, remembered, remembered_each
+from rulefold.base.memo import fingerprint, remembered_each
 from rulefold.base.settings import Settings, Tokenizer
 from rulefold.base.text import as_text, canonical, sha256
 from rulefold.base.tokens import ENCODING, chapters, count_tokens
@@ -18,6 +18,7 @@ def pin(files: Mapping[str, bytes], sources: Mapping[str, bytes], catalog: Catal
     """A copied file is pinned with plain line breaks, so that the manifest is the same in every checkout."""
     contents = {path: canonical(data) for path, data in files.items()}
     hashes = {path: hashlib.sha256(data).digest() for path, data in contents.items()}
+    gists = _gist_checksums({path: data for path, data in contents.items() if may_be_formatted(path)}, hashes)
     tokens = _token_counts({hashes[path]: data for path, data in contents.items()}, settings.tokenizer)
     return Manifest(
         format=FORMAT,
@@ -26,12 +27,16 @@ def pin(files: Mapping[str, bytes], sources: Mapping[str, bytes], catalog: Catal
         files={path: FilePin(hashes[path].hex(), len(data), tokens[hashes[path]]) for path, data in contents.items()},
         sources={path: sha256(data) for path, data in sources.items()},
         expand=settings.expand_level,
-        gists={
-            path: remembered(str, (path, hashes[path]), gist_checksum, path, data)
-            for path, data in contents.items()
-            if may_be_formatted(path)
-        },
+        gists=gists,
     )
+
+
+def _gist_checksums(files: Mapping[str, bytes], hashes: Mapping[str, bytes]) -> dict[str, str]:
+    def work_out(paths: Sequence[str]) -> list[str]:
+        return [gist_checksum(path, files[path]) for path in paths]
+
+    paths_by_key = {hashes[path] + path.encode(): path for path in files}
+    return dict(zip(files, remembered_each(str, paths_by_key, work_out).values(), strict=True))
 
 
 def _token_counts(files: Mapping[bytes, bytes], tokenizer: Tokenizer) -> dict[bytes, int]:

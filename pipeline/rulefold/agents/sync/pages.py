@@ -3,20 +3,19 @@
 import json
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from rulefold.agents.generated_mark import generated_mark
 from rulefold.base.diagnostics import Position
 from rulefold.base.globs import rooted
-from rulefold.base.text import encode_link, one_line
+from rulefold.base.text import encode_link, one_line, page_of
 from rulefold.compiler.render.parts import whole_page
 from rulefold.compiler.render.rule_page import authors_text, rule_page
 from rulefold.markdown.blocks import parse_document
 from rulefold.markdown.embedding import embedded, whole
 from rulefold.markdown.mentions import defused, defused_line
-from rulefold.markdown.templates import render
 from rulefold.model.agent import RuleFormat
 from rulefold.model.build import Build
 from rulefold.model.catalog import Entry
@@ -58,21 +57,40 @@ class BlockContent:
     def render(self) -> str:
         # Rules without a heading come first, or they would seem to stand under another's.
         sections = {"": self.sections[""], **self.sections} if "" in self.sections else self.sections
-        page = render(
-            __package__,
-            "block",
-            has_pointers=self.has_pointers,
-            remarks=self.remarks,
-            rows=self.rows,
-            triggers=self.triggers,
-            commands=self.commands,
-            reviewed_indexes=self.reviewed_indexes,
-            sections=sections,
-            cell=_cell,
-            code=_code,
-            either=_either,
-        )
-        return page.lstrip("\n")
+        page = "".join(f"{line}\n" for line in self._pointer_lines())
+        for heading, pages in sections.items():
+            page += f"\n## {_cell(heading)}\n\n" if heading else "\n"
+            page += "\n".join(pages)
+        return page_of([page]).lstrip("\n")
+
+    def _pointer_lines(self) -> Iterator[str]:
+        if self.has_pointers:
+            yield "## Coding rules"
+        if self.remarks:
+            yield from ["", " ".join(self.remarks)]
+        if self.rows:
+            yield from ["", "Before you create or edit a file, read the matching rules.", ""]
+            yield from ["| Rules | Files | For | Read |", "|---|---|---|---|"]
+            for row in self.rows:
+                yield f"| {_cell(row.name)} | {_code(*row.globs)} | {_cell(row.purpose)} | {_code(row.path)} |"
+        if self.triggers:
+            yield ""
+            yield (
+                "Talk, plans and reviews touch no file, yet have rules. "
+                "Before you answer such a request, read these too:"
+            )
+            for words, paths in self.triggers.items():
+                yield f"- {_cell(', '.join(words))}: {_code(*paths)}"
+        if self.commands:
+            yield ""
+            for patterns, paths in self.commands.items():
+                yield f"Before you run {_either(patterns)}, read {_code(*paths)}."
+        if self.reviewed_indexes:
+            yield ""
+            yield (
+                "After you change code, run `rulefold review --print` and follow it. "
+                f"If that is not installed, scan {_code(*self.reviewed_indexes)}."
+            )
 
 
 def moved_page(

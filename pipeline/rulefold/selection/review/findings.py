@@ -8,7 +8,6 @@ from rulefold.base.code.passages import ChangedFile
 from rulefold.base.code.scanner import CodeScanner
 from rulefold.base.diagnostics import Diagnostic
 from rulefold.base.globs import matches
-from rulefold.compiler.code_checks import code_checks
 from rulefold.model import layout
 from rulefold.model.catalog import Catalog, Entry
 from rulefold.model.graph import RuleGraph
@@ -56,9 +55,8 @@ class Review:
     """Warnings of what could not be checked."""
 
 
-def review_files(catalog: Catalog, files: Sequence[ChangedFile], skills: Sequence[str]) -> Review:
-    """What the rules of these skills make of some changed files."""
-    scanner = CodeScanner(code_checks(catalog, skills))
+def review_files(catalog: Catalog, files: Sequence[ChangedFile], skills: Sequence[str], scanner: CodeScanner) -> Review:
+    """What the rules of these skills make of some changed files. The scanner is new, and has their patterns."""
     for file in files:
         scanner.scan(file)
 

@@ -109,8 +109,10 @@ class Reviewer:
 
     def review(self, change: CodeChange, skills: Sequence[str] = ()) -> Review:
         """By the rules of the named skills, or of all."""
-        names = [self.library.skill(name).name for name in skills] or list(self.library.catalog.skills)
-        found = review_files(self.library.catalog, change.files, list(dict.fromkeys(names)))
+        catalog = self.library.catalog
+        names = list(dict.fromkeys(self.library.skill(name).name for name in skills))
+        checks = code_checks(catalog, names) if names else self._scanner.groups
+        found = review_files(catalog, change.files, names or list(catalog.skills), CodeScanner(checks))
         return replace(found, diagnostics=(*found.diagnostics, *change.warnings))
 
     @cached_property
