@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import shutil
 import statistics
 import subprocess
@@ -114,8 +115,12 @@ def _write_for_the_peer(folder: Path) -> None:
 
 
 def edit(root: Path) -> Iterator[Result]:
+    thrice = new_project(root)
+    for copy in ("a", "b", "c"):
+        _write_distinct_copy(CORPUS / "folders", thrice / "skills", copy)
     cases = [
         ("the corpus's 394 rules", real_project(root, CORPUS / "folders"), None),
+        ("1,182 real rules", thrice, 0.35),
         ("1,000 generated rules", generated_project(root, 1000), 0.35),
     ]
     for name, source, target in cases:
@@ -132,6 +137,18 @@ def edit(root: Path) -> Iterator[Result]:
 
         again, whole = side_by_side(9, build_after_an_edit, partial(cold, source, BUILD))
         yield ratio(f"build after one edit / cold build, {name}", again, whole, target)
+
+
+def _write_distinct_copy(skills: Path, to: Path, mark: str) -> None:
+    """A copy in which a rule's paragraphs differ from the original's, so that no copy spares another any work."""
+    for file in filter(Path.is_file, skills.rglob("*")):
+        skill, *path = file.relative_to(skills).parts
+        content = file.read_bytes()
+        if len(path) > 1 and not file.name.startswith("_"):
+            content = re.sub(rb"(?<=[^`\n-])(?=\n\n|\n```)", f" {mark}".encode(), content)
+        copy = to.joinpath(f"{skill}-{mark}", *path)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(content)
 
 
 def _editor(folder: Path) -> Callable[[], None]:

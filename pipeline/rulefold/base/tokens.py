@@ -23,6 +23,12 @@ def expect_counting(tokenizer: Tokenizer = "embedded", similar_texts: Sequence[s
             Thread(target=aside.count, args=[similar_texts], daemon=True).start()
 
 
+def expect_no_more_counting() -> None:
+    """Let the process that loaded the tokenizer end while other work goes on."""
+    if aside := process.current.get():
+        aside.dismiss()
+
+
 def tokens_in(text: str) -> int:
     return count_tokens([text])[0]
 

@@ -6,8 +6,9 @@ Loading and dumping would reformat the user's file, and drop the comments that s
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct
 
 from rulefold.base import limits
 from rulefold.base.diagnostics import Position, RulefoldError, failure
@@ -25,8 +26,7 @@ JsonPath = Sequence[str | int]
 """The keys, and the places in lists, that lead to a value."""
 
 
-@dataclass
-class _JsonNode:
+class _JsonNode(Struct):
     """A value, and where it stands in the text."""
 
     key: str | None
@@ -35,7 +35,7 @@ class _JsonNode:
     value_start: int
     end: int = 0
     value: Any = None
-    children: list["_JsonNode"] = field(default_factory=list)
+    children: list["_JsonNode"] = []
 
 
 class JsonText:

@@ -6,8 +6,9 @@ a third that no record knows. The earlier records, which git still has, tell all
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from rulefold.base.gist import gist, may_be_formatted, page_gist
 from rulefold.files.checkouts import Checkout
@@ -24,14 +25,13 @@ _COMMIT_ID = re.compile("[0-9a-f]+")
 _NOTHING = OwnedFiles()
 
 
-@dataclass(frozen=True)
-class RecordHistory:
+class RecordHistory(Struct, frozen=True):
     """The latest versions of a record. Outside a repository there are none."""
 
     root: Path
-    revisions: Mapping[bytes, Sequence[str]] = field(default_factory=dict)
+    revisions: Mapping[bytes, Sequence[str]] = {}
     """For each version, the revisions that hold it, the newest first."""
-    merges: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    merges: Mapping[str, Sequence[str]] = {}
     """Each merge commit, with its parents."""
     being_merged: Sequence[str] = ()
     """The two sides of the merge, rebase or the like that is under way."""
@@ -65,8 +65,7 @@ class RecordHistory:
         )
 
 
-@dataclass(frozen=True)
-class PastOwnership:
+class PastOwnership(Struct, frozen=True):
     """The files that the versions in a record's history name."""
 
     history: RecordHistory

@@ -1,8 +1,9 @@
 """Which files are ours. A build, a sync and a site each store this record in their own file, and all use it alike."""
 
 from collections.abc import KeysView, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from rulefold.base.gist import gist_checksum, is_formatted_form, may_be_formatted
 from rulefold.base.text import sha256
@@ -12,15 +13,14 @@ Hashes = dict[str, list[str]]
 Standing = Literal["ours", "edited", "foreign"]
 
 
-@dataclass(frozen=True)
-class OwnedFiles:
+class OwnedFiles(Struct, frozen=True):
     """Each path that rulefold wrote, with the hashes of what it may have left there.
 
     A path has two hashes while a write is under way, since a kill may leave either the old or the new content. A
     record that is committed also holds the checksum of each file's gist, by which it knows a file that was formatted.
     """
 
-    hashes: Hashes = field(default_factory=dict)
+    hashes: Hashes = {}
 
     @classmethod
     def of(cls, files: Mapping[str, bytes]) -> "OwnedFiles":

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from rulefold.base.settings import Examples
 from rulefold.markdown.alternatives import is_set_off, offers_alternative
@@ -63,8 +65,7 @@ class _Labelled(NamedTuple):
     span: range
 
 
-@dataclass(frozen=True)
-class _Casting:
+class _Casting(Struct, frozen=True):
     """A rule's blocks while their roles are being decided. The three sequences run in parallel."""
 
     blocks: Sequence[Block]

@@ -1,10 +1,10 @@
 """Read YAML as people type it, within limits, and keep the line of each key."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import yaml
+from msgspec import Struct
 
 from rulefold.base import limits
 from rulefold.base.diagnostics import Position, RulefoldError, failure
@@ -48,15 +48,14 @@ class _Anchored(NamedTuple):
     size: int
 
 
-@dataclass
-class _ValueBuilder:
+class _ValueBuilder(Struct):
     """Builds values from PyYAML's events, so that nesting and aliases are bounded before they cost."""
 
     events: Iterator[Any]
     at: Position
-    key_lines: dict[str, int] = field(default_factory=dict)
+    key_lines: dict[str, int] = {}
     """The line of each top-level key."""
-    anchored: dict[str, _Anchored] = field(default_factory=dict)
+    anchored: dict[str, _Anchored] = {}
     size: int = 0
     """The characters read so far, with aliases expanded."""
 

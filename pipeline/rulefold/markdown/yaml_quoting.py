@@ -8,7 +8,8 @@ errors point to the right one.
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from rulefold.base.globs import split_outside_braces
 from rulefold.markdown.spaces import ODD_SPACES, ZERO_WIDTH, has_odd_space, with_plain_spaces
@@ -56,8 +57,7 @@ def inside_curly_quotes(value: str) -> str | None:
     return match["quoted"][1:-1] if match else None
 
 
-@dataclass
-class _Quoter:
+class _Quoter(Struct):
     """Goes through the lines one entry at a time. An entry is a key or a list item, with its value."""
 
     lines: list[str]
@@ -66,7 +66,7 @@ class _Quoter:
     is_prose: Callable[[str], bool]
     in_prose: bool = False
     """Whether the last top-level key was one for prose."""
-    anchors: set[str] = field(default_factory=set)
+    anchors: set[str] = set()
 
     def rewritten_lines(self) -> Iterator[str]:
         number = 0

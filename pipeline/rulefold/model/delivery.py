@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 Load = Literal["skill", "always", "lazy", "never"]
 GuardSubject = Literal["command", "path", "prompt"]
 GuardAction = Literal["deny", "remind"]
@@ -37,8 +39,7 @@ class Delivery:
         return [agent for agent, load in self.load.items() if load in loads]
 
 
-@dataclass(frozen=True)
-class Guard:
+class Guard(Struct, frozen=True):
     """A pattern on which the hook denies an action, or reminds the agent of the rule."""
 
     subject: GuardSubject

@@ -1,9 +1,10 @@
 """The routing graph, and what follows from selecting a rule."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from rulefold.model.catalog import Catalog, Entry, SkillRouting
 from rulefold.model.closure import closure
@@ -17,8 +18,7 @@ EdgeKind = Literal["requiresSelected", "reviewWith", "completion", "required", "
 FOLLOWED_AUTOMATICALLY: frozenset[EdgeKind] = frozenset({"requiresSelected", "completion", "required", "belongs"})
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(Struct, frozen=True):
     """Some chosen rules and skills, with all that they bring in. Everything is in index order."""
 
     skills: tuple[str, ...]

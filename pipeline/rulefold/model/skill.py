@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from rulefold.base.diagnostics import Position
 from rulefold.base.impact import Impact
 from rulefold.model.catalog import Companion
@@ -16,8 +18,7 @@ from rulefold.model.rule import Rule
 from rulefold.model.upstream import Upstream
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Struct, frozen=True):
     """A group of rules, as `_sections.md` describes it."""
 
     title: str

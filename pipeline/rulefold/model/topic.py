@@ -5,6 +5,8 @@
 
 from dataclasses import dataclass
 
+from msgspec import Struct
+
 from rulefold.model.agent import RuleFormat
 
 TOPIC_FOLDERS = (".agents/topics", "agent-topics")
@@ -26,8 +28,7 @@ class Triggers:
     condition: str = ""
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(Struct, frozen=True):
     """One such file. Paths are from the project's root."""
 
     file: str

@@ -10,7 +10,7 @@ from rulefold.base import limits
 from rulefold.base.diagnostics import Diagnostic, Position, Report
 from rulefold.base.settings import Settings
 from rulefold.base.text import as_text, canonical
-from rulefold.base.tokens import expect_counting
+from rulefold.base.tokens import expect_counting, expect_no_more_counting
 from rulefold.files.cache import CacheEntry
 from rulefold.files.sources import SkillFolder, is_page
 from rulefold.model import layout
@@ -48,6 +48,7 @@ def build_project(settings: Settings, force: bool = False) -> Built:
     from rulefold.files.writer import Target
 
     build = compile_stamped(stamp)
+    expect_no_more_counting()
     target = Target(Path(settings.out), is_all_generated=True)
     changes = outputs.update(target, build, force)
     outcome = outcome_of(build)

@@ -9,10 +9,10 @@ import os
 import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rulefold.agents.generated_mark import generated_from
@@ -30,8 +30,7 @@ from rulefold.model.rosters import in_package
 _OUR_FOLDER = ".rulefold/"
 
 
-@dataclass(frozen=True)
-class Belongings:
+class Belongings(Struct, frozen=True):
     """What is ours in a project."""
 
     record: SyncRecord

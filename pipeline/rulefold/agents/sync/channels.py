@@ -1,16 +1,16 @@
 """Where to put a text so that each agent gets it once, although agents read each other's files."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import combinations
+
+from msgspec import Struct
 
 from rulefold.agents.loading import entry_files, entry_files_with_imports
 from rulefold.files.project_files import ProjectFiles
 from rulefold.model.agent import Agent
 
 
-@dataclass(frozen=True)
-class Channel:
+class Channel(Struct, frozen=True):
     """A way to reach some agents: an always-on file, or a folder of skills."""
 
     path: str

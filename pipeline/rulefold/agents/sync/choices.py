@@ -1,7 +1,8 @@
 """What to install this time: from the flags, the settings and the last sync."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rulefold.agents.loading import agents_in_use
 from rulefold.agents.sync.hook_commands import is_of_one_machine, words_of
@@ -13,8 +14,7 @@ from rulefold.model import hook_formats
 from rulefold.model.agents import AUTO, agent_name
 
 
-@dataclass(frozen=True)
-class SyncRequest:
+class SyncRequest(Struct, frozen=True):
     """What the user said. None, or no agents, means as before."""
 
     agents: tuple[str, ...] = ()

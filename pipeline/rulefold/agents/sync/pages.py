@@ -4,8 +4,10 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from rulefold.agents.generated_mark import generated_mark
 from rulefold.base.diagnostics import Position
@@ -34,20 +36,19 @@ class Row:
     path: str = ""
 
 
-@dataclass
-class BlockContent:
+class BlockContent(Struct):
     """What our block in one always-on file holds."""
 
-    rows: list[Row] = field(default_factory=list)
-    triggers: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    rows: list[Row] = []
+    triggers: dict[tuple[str, ...], list[str]] = {}
     """For each set of intent words, the files to read."""
-    sections: dict[str, list[str]] = field(default_factory=dict)
+    sections: dict[str, list[str]] = {}
     """Inlined rules by their heading, which may be empty."""
-    commands: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    commands: dict[tuple[str, ...], list[str]] = {}
     """For each set of command patterns, the files to read."""
-    reviewed_indexes: list[str] = field(default_factory=list)
+    reviewed_indexes: list[str] = []
     """Those of the skills that have lazy rules which only `review` finds."""
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str] = []
     """Sentences on how to read the rest."""
 
     @property

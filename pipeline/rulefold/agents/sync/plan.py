@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from rulefold.agents.sync.record import Choices, JsonSetting
 from rulefold.model.graph import Node
 from rulefold.model.layout import FileMode
@@ -18,8 +20,7 @@ package's block.
 """
 
 
-@dataclass(frozen=True)
-class Placement:
+class Placement(Struct, frozen=True):
     """One place where a rule, or a pointer to a rule or skill, stands. `explain` and the checks read these."""
 
     subject: Node

@@ -1,7 +1,9 @@
 """Plan how each rule reaches each agent: inlined, as a native rule file, or through a pointer in an entry file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from rulefold.agents.loading import rule_formats
 from rulefold.agents.sync.blocks import Blocks
@@ -25,8 +27,7 @@ from rulefold.model.rule import Rule
 from rulefold.model.skill import Skill
 
 
-@dataclass(frozen=True)
-class _LazyRow:
+class _LazyRow(Struct, frozen=True):
     """A lazy rule's row, and the agents that need it."""
 
     entry: Entry

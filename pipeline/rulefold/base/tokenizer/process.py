@@ -42,9 +42,14 @@ class TokenProcess:
                 return counts
         return None
 
-    def stop(self) -> None:
+    def dismiss(self) -> None:
+        """End the process without waiting for it. This also ends a count that a thread is waiting for."""
         if self._process:
-            self._process.kill()  # which also ends a count that a thread is waiting for
+            self._process.kill()
+
+    def stop(self) -> None:
+        self.dismiss()
+        if self._process:
             with self._one_at_a_time, suppress(OSError), self._process:
                 self._process = None
 

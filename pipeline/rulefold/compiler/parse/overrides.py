@@ -1,8 +1,10 @@
 """The `[overrides]` of the settings: what a team says of a rule or a skill without editing its files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
+
+from msgspec import Struct
 
 from rulefold.base.diagnostics import Position, Report, did_you_mean
 from rulefold.base.settings import Settings
@@ -28,8 +30,7 @@ _LOOSE_SKILL_KEYS = {
 _LOADING_KEYS = {"load", "alwaysApply", *LAZY_KEYS, *SECTION_KEYS}
 
 
-@dataclass(frozen=True)
-class Override:
+class Override(Struct, frozen=True):
     """One table under `[overrides]`."""
 
     at: Position
@@ -66,12 +67,11 @@ class Override:
         return replace(written, values={**kept, **self.fields.values}, overridden=self.fields.overridden)
 
 
-@dataclass
-class SkillOverrides:
+class SkillOverrides(Struct):
     """All the overrides that are about one skill."""
 
     whole: Override | None = None
-    rules: dict[str, Override] = field(default_factory=dict)
+    rules: dict[str, Override] = {}
     """By id, in lower case."""
 
     @property

@@ -1,8 +1,9 @@
 """Read all the rule files of one skill."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from rulefold.base.diagnostics import Diagnostic, Report
 from rulefold.base.memo import fingerprint, remembered
@@ -27,8 +28,7 @@ class _ParsedRule(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
 
 
-@dataclass(frozen=True)
-class RuleReader:
+class RuleReader(Struct, frozen=True):
     """Parses the rule files of one skill. Where a memo is kept, it parses only those that changed."""
 
     skill: str

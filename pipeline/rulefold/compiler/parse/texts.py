@@ -1,8 +1,8 @@
 """The texts of a skill, whether they lie in its folder or were made by splitting its handbook."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from rulefold.base.diagnostics import Position, Report
@@ -14,14 +14,13 @@ from rulefold.markdown.pasted import warn_if_badly_pasted
 from rulefold.model.document import Document
 
 
-@dataclass
-class SkillTexts:
+class SkillTexts(Struct):
     """Hands out a skill's Markdown, checked for what a merge or a paste left in it, and notes which files it read."""
 
     folder: SkillFolder
-    made: Mapping[str, tuple[str, Position]] = field(default_factory=dict)
+    made: Mapping[str, tuple[str, Position]] = {}
     """The files that a handbook was split into, each with its place in that handbook."""
-    used: set[str] = field(default_factory=set)
+    used: set[str] = set()
     """The paths in the folder that the build rests on."""
 
     def read(self, path: str, keys: Collection[str], report: Report, is_copied: bool = False) -> tuple[str, Position]:

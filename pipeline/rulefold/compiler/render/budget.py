@@ -1,7 +1,8 @@
 """How much one file of an index may hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from rulefold.base import limits
 from rulefold.base.settings import Tokenizer
@@ -13,8 +14,7 @@ _HEADING_BYTES = 400
 _SURELY_FITS = 0.5  # lines within this share of a file need not be counted one by one
 
 
-@dataclass(frozen=True)
-class IndexBudget:
+class IndexBudget(Struct, frozen=True):
     """The user's limit in tokens, and the size in bytes that every client reads whole."""
 
     tokens: int

@@ -2,9 +2,10 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from rulefold.base.diagnostics import Position, Report, RulefoldError
 from rulefold.base.text import as_text, canonical, is_external
@@ -34,8 +35,7 @@ class CopiedFile(NamedTuple):
     """Its new text, in the rare case that it cannot stay as it is."""
 
 
-@dataclass
-class Copier:
+class Copier(Struct):
     """Copies skills, and notes which files of rulebooks they link to."""
 
     linker: Linker

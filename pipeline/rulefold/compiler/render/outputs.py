@@ -1,10 +1,12 @@
 """The files of a build while it is rendered. No two of them may need the same place."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from rulefold.base.diagnostics import Position, Report
+from rulefold.files.contained import folder_of
 from rulefold.model import layout
 from rulefold.model.skill import Skill
 
@@ -16,18 +18,17 @@ class Clash(NamedTuple):
     is_fatal: bool
 
 
-@dataclass
-class LayerFiles:
+class LayerFiles(Struct):
     """The outputs so far, and the sources that went into them, both by `skill/path`."""
 
     report: Report
-    outputs: dict[str, bytes] = field(default_factory=dict)
-    sources: dict[str, bytes] = field(default_factory=dict)
-    copied: dict[str, layout.FileMode] = field(default_factory=dict)
+    outputs: dict[str, bytes] = {}
+    sources: dict[str, bytes] = {}
+    copied: dict[str, layout.FileMode] = {}
     # Many file systems do not tell letter case apart.
-    _folded_files: set[str] = field(default_factory=set)
-    _folded_folders: set[str] = field(default_factory=set)
-    _folders: set[str] = field(default_factory=set)
+    _folded_files: set[str] = set()
+    _folded_folders: set[str] = set()
+    _folders: set[str] = set()
 
     def add_output(self, skill: Skill, path: str, content: str | bytes, source: str | None = None) -> None:
         """Add a file. `source` is the one file that it was made of, if there is such a file."""
@@ -39,9 +40,10 @@ class LayerFiles:
         name = layout.in_skill(skill.name, path)
         self.outputs[name] = content.encode() if isinstance(content, str) else content
         self._folded_files.add(name.casefold())
-        for folder in _folders_above(name):
-            self._folders.add(folder)
-            self._folded_folders.add(folder.casefold())
+        if folder_of(name) not in self._folders:
+            for folder in _folders_above(name):
+                self._folders.add(folder)
+                self._folded_folders.add(folder.casefold())
         if source in skill.executable:
             self.copied[name] = "executable"
 

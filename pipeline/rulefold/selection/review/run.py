@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from rulefold.base import limits
 from rulefold.base.code.passages import ChangedFile
 from rulefold.base.code.scanner import CodeScanner
@@ -30,8 +32,7 @@ _RECEIPT_OPENING = re.compile(rb'\W*format":\s*2\W*base":\s*"\w+\W*change":\s*"s
 _RECEIPT_OPENING_BYTES = 300
 
 
-@dataclass(frozen=True)
-class ChangeRequest:
+class ChangeRequest(Struct, frozen=True):
     """Which change is meant. By default, it is all that the working tree has changed since the last commit."""
 
     revision: str = ""
