@@ -2,15 +2,17 @@
 
 import random
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import commit
+from helpers import REPOSITORY, commit
 from synthetic import write_handbook
 
 from rulefold.base import tokens
 from rulefold.compiler import pins
 from rulefold.compiler.parse import rule_reader
+from rulefold.project.program import LAYERS_OF_A_BUILD
 
 SETTINGS = [
     "",
@@ -143,3 +145,9 @@ def test_the_other_tokenizer_does_not_get_the_counts_of_the_first(project, monke
     monkeypatch.setattr(tokens, "_count_with_downloaded_vocabulary", lambda texts: [1 for _ in texts])
     layers = project.json("build", "--tokenizer", "tiktoken")["layers"]
     assert [layer["tokens"] for layer in layers] == [layer["files"] for layer in layers]
+
+
+def test_the_cache_is_keyed_by_all_the_code_that_a_build_may_run():
+    pyproject = tomllib.loads((REPOSITORY / "pyproject.toml").read_text("utf-8"))
+    layers = pyproject["tool"]["importlinter"]["contracts"][0]["layers"]
+    assert set(LAYERS_OF_A_BUILD) == set(layers[layers.index("project") :])

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from rulefold.base.gist import gist_checksum, may_be_formatted
-from rulefold.base.memo import fingerprint, remembered_each
+from rulefold.base.memo import remembered_each
 from rulefold.base.settings import Settings, Tokenizer
 from rulefold.base.text import as_text, canonical, sha256
 from rulefold.base.tokens import ENCODING, chapters, count_tokens
@@ -40,20 +40,24 @@ def _gist_checksums(files: Mapping[str, bytes], hashes: Mapping[str, bytes]) -> 
 
 
 def _token_counts(files: Mapping[bytes, bytes], tokenizer: Tokenizer) -> dict[bytes, int]:
-    """Both are by hash. A handbook changes with every rule, so a large file's chapters are remembered one by one."""
-    texts: dict[bytes, bytes | str] = {}
+    """The count of each file, both by the file's hash."""
+
+    def count(parts: Sequence[bytes]) -> list[int]:
+        return count_tokens([as_text(part) or "" for part in parts], tokenizer)
+
+    parts_by_key: dict[bytes, bytes] = {}
     keys_by_file = {}
-    keyed: list[tuple[bytes, bytes | str]]
     for file, data in files.items():
-        if len(data) < _COUNTED_IN_CHAPTERS:
-            keyed = [(file + tokenizer.encode(), data)]
-        else:
-            keyed = [(fingerprint((chapter, tokenizer)), chapter) for chapter in chapters(as_text(data) or "")]
-        texts.update(keyed)
-        keys_by_file[file] = [key for key, _text in keyed]
-
-    def count_new(new: Sequence[bytes | str]) -> list[int]:
-        return count_tokens([text if isinstance(text, str) else as_text(text) or "" for text in new], tokenizer)
-
-    counts = remembered_each(int, texts, count_new)
+        keyed_parts = [(part_hash + tokenizer.encode(), part) for part_hash, part in _counted_parts(file, data)]
+        parts_by_key.update(keyed_parts)
+        keys_by_file[file] = [key for key, _part in keyed_parts]
+    counts = remembered_each(int, parts_by_key, count)
     return {file: sum(counts[key] for key in keys) for file, keys in keys_by_file.items()}
+
+
+def _counted_parts(file_hash: bytes, data: bytes) -> list[tuple[bytes, bytes]]:
+    """Each with its hash. A handbook changes with every rule, so a large file's chapters are remembered one by one."""
+    if len(data) < _COUNTED_IN_CHAPTERS:
+        return [(file_hash, data)]
+    parts = [chapter.encode() for chapter in chapters(as_text(data) or "")]
+    return [(hashlib.sha256(part).digest(), part) for part in parts]

@@ -9,7 +9,8 @@ import msgspec
 from rulefold.files.cache import digest
 from rulefold.files.trees import entries_under
 
-_LAYERS = ("base", "model", "files", "markdown", "compiler", "project")  # this one, and all that it may import
+LAYERS_OF_A_BUILD = ("base", "model", "files", "markdown", "compiler", "project")
+"""This folder, and all that it may import."""
 
 
 @functools.cache
@@ -20,6 +21,6 @@ def program_digest() -> bytes:
     """
     libraries = sorted(os.listdir(os.path.dirname(msgspec.__path__[0])))  # their folders' names hold the versions
     package = os.path.dirname(os.path.dirname(__file__))
-    files = (file for layer in _LAYERS for file in entries_under(os.path.join(package, layer), f"{layer}/"))
+    files = (file for layer in LAYERS_OF_A_BUILD for file in entries_under(os.path.join(package, layer), f"{layer}/"))
     own_code = sorted((path, entry.stat().st_size, entry.stat().st_mtime_ns) for path, entry in files)
     return digest([ascii([sys.version, libraries, own_code]).encode()])
