@@ -1,5 +1,6 @@
 """rulefold as users get it, away from this checkout and its environment."""
 
+import ast
 import os
 import re
 import shutil
@@ -96,7 +97,13 @@ def test_a_plain_install_is_light(installed):
 def test_a_plain_install_has_the_libraries_of_all_but_the_servers(installed):
     imported = set()
     for file in (REPOSITORY / "pipeline/rulefold").rglob("*.py"):
-        if "servers" not in file.parts:
-            imported.update(re.findall(r"(?m)^ *(?:from (\w+)[\w.]* import |import (\w+))", file.read_text("utf-8")))
-    libraries = {name for names in imported for name in names if name} - set(sys.stdlib_module_names)
-    run(installed / "python", "-c", f"import {', '.join(libraries - {'ast_grep_py'})}")
+        if "servers" in file.parts:
+            continue
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module)
+    of_extras = {"ast_grep_py", "sqlalchemy"}  # for syntax patterns, and for the commands that run a registry
+    libraries = {name.partition(".")[0] for name in imported} - set(sys.stdlib_module_names) - of_extras
+    run(installed / "python", "-c", f"import {', '.join(libraries)}")
